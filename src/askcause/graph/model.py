@@ -1,0 +1,126 @@
+"""The mixed graph: named variables, and edges with a mark at each end."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from askcause.notices import Notice
+
+GraphKind: TypeAlias = Literal["dag", "pdag", "pag"]
+
+
+class Mark(Enum):
+    TAIL = "-"
+    ARROW = ">"
+    CIRCLE = "o"
+
+
+@dataclass(frozen=True)
+class Edge:
+    """`a -> b` has a tail at `a` and an arrow at `b`. `stability` is the share of resamples that found it."""
+
+    a: str
+    b: str
+    at_a: Mark = Mark.TAIL
+    at_b: Mark = Mark.ARROW
+    stability: float | None = field(default=None, compare=False)
+
+    @property
+    def symbol(self) -> str:
+        left = {Mark.TAIL: "", Mark.ARROW: "<", Mark.CIRCLE: "o"}[self.at_a]
+        right = {Mark.TAIL: "", Mark.ARROW: ">", Mark.CIRCLE: "o"}[self.at_b]
+        return f"{left}-{right}" if left or right else "--"
+
+    def flipped(self) -> "Edge":
+        """The same edge, read from `b` to `a`."""
+        return Edge(self.b, self.a, self.at_b, self.at_a, self.stability)
+
+    def __str__(self) -> str:
+        return f"{self.a} {self.symbol} {self.b}"
+
+
+@dataclass(frozen=True)
+class Path:
+    """Edges end to end, each read in the direction of travel."""
+
+    edges: tuple[Edge, ...]
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        return (self.edges[0].a, *(edge.b for edge in self.edges))
+
+    def __str__(self) -> str:
+        return " ".join([self.edges[0].a, *(f"{edge.symbol} {edge.b}" for edge in self.edges)])
+
+
+@dataclass(frozen=True)
+class MixedGraph:
+    """A `dag` has `->` and `<->` edges and may have latents; a `pdag` has `->` and `--`; a `pag` has circles.
+
+    `nodes` and `edges` are sorted. Making one checks nothing, so that algorithms can cut graphs cheaply.
+    """
+
+    nodes: tuple[str, ...]
+    edges: tuple[Edge, ...]
+    latent: frozenset[str] = frozenset()
+    kind: GraphKind = "dag"
+    warnings: tuple[Notice, ...] = field(default=(), compare=False)
+
+    @property
+    def observed(self) -> tuple[str, ...]:
+        return tuple(node for node in self.nodes if node not in self.latent)
+
+    @cached_property
+    def edges_at(self) -> Mapping[str, tuple[Edge, ...]]:
+        """Each node's edges, read from that node outwards."""
+        found: dict[str, list[Edge]] = {node: [] for node in self.nodes}
+        for edge in self.edges:
+            found[edge.a].append(edge)
+            found[edge.b].append(edge.flipped())
+        return {node: tuple(edges) for node, edges in found.items()}
+
+    @cached_property
+    def parents(self) -> Mapping[str, tuple[str, ...]]:
+        return self._neighbours(Mark.ARROW, Mark.TAIL)
+
+    @cached_property
+    def children(self) -> Mapping[str, tuple[str, ...]]:
+        return self._neighbours(Mark.TAIL, Mark.ARROW)
+
+    @cached_property
+    def spouses(self) -> Mapping[str, tuple[str, ...]]:
+        """Those joined by `<->`."""
+        return self._neighbours(Mark.ARROW, Mark.ARROW)
+
+    @cached_property
+    def undirected(self) -> Mapping[str, tuple[str, ...]]:
+        """Those joined by `--`."""
+        return self._neighbours(Mark.TAIL, Mark.TAIL)
+
+    def ancestors(self, nodes: Iterable[str]) -> frozenset[str]:
+        """`nodes` and all that have a directed path to one of them."""
+        return reach(nodes, self.parents)
+
+    def descendants(self, nodes: Iterable[str]) -> frozenset[str]:
+        """`nodes` and all that have a directed path from one of them."""
+        return reach(nodes, self.children)
+
+    def _neighbours(self, near: Mark, far: Mark) -> dict[str, tuple[str, ...]]:
+        return {
+            node: tuple(edge.b for edge in edges if edge.at_a is near and edge.at_b is far)
+            for node, edges in self.edges_at.items()
+        }
+
+
+def reach(start: Iterable[str], step: Mapping[str, Iterable[str]]) -> frozenset[str]:
+    """`start` and all that repeated steps lead to."""
+    seen = set(start)
+    waiting = list(seen)
+    while waiting:
+        for node in step[waiting.pop()]:
+            if node not in seen:
+                seen.add(node)
+                waiting.append(node)
+    return frozenset(seen)

@@ -1,0 +1,48 @@
+"""Names, lists and numbers as they read in a sentence."""
+
+import difflib
+import math
+import unicodedata
+from collections.abc import Iterable
+
+
+def folded(text: str) -> str:
+    """The form in which two spellings of one name or value are equal."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
+def listed(items: Iterable[object], joiner: str = "and", most: int = 8) -> str:
+    """`a, b and c`, cut short after `most` items."""
+    texts = [shown(item) for item in items]
+    if len(texts) > most:
+        texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
+    if len(texts) < 2:
+        return "".join(texts)
+    return f"{', '.join(texts[:-1])} {joiner} {texts[-1]}"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """` Did you mean 'Age'?`, or nothing where no known name is near."""
+    by_folded = {folded(candidate): candidate for candidate in known}
+    nearest = difflib.get_close_matches(folded(name), by_folded, n=1)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def counted(number: float, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
+def shown(value: object) -> str:
+    """A table's value as its owner would type it."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(shown, value))})"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def rounded(number: float, digits: int = 3) -> str:
+    """An estimate to about `digits` significant digits, in plain notation unless it is tiny."""
+    if number == 0 or not math.isfinite(number) or abs(number) < 1e-5:
+        return f"{number + 0.0:.{digits}g}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(number))))
+    return f"{number:,.{decimals}f}"
