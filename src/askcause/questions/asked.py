@@ -42,7 +42,7 @@ class Question:
 
     def _roles(self) -> list[tuple[str, str]]:
         roles = ("treatment", "where", *_ONE_NAME, *_SEVERAL_NAMES)
-        return [(role, name) for role in roles for name in names_in(getattr(self, role, None))]
+        return [(role, name) for role in roles for name in names_in(self.arguments().get(role))]
 
 
 class TreatmentQuestion(Question):
