@@ -1,0 +1,8 @@
+"""The answer to `Drivers`."""
+
+from askcause.answers.base import ManyPlansAnswer
+from askcause.render.drivers import DriversView
+
+
+class DriversAnswer(ManyPlansAnswer):
+    view = DriversView

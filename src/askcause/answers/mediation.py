@@ -1,0 +1,8 @@
+"""The answer to `Mediation`."""
+
+from askcause.answers.base import EstimateAnswer
+from askcause.render.mediation import MediationView
+
+
+class MediationAnswer(EstimateAnswer):
+    view = MediationView

@@ -1,0 +1,8 @@
+"""The answer to `PossibleEffects`."""
+
+from askcause.answers.base import ManyPlansAnswer
+from askcause.render.possible_effects import PossibleEffectsView
+
+
+class PossibleEffectsAnswer(ManyPlansAnswer):
+    view = PossibleEffectsView

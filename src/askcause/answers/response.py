@@ -1,0 +1,8 @@
+"""The answer to `Response`."""
+
+from askcause.answers.base import EstimateAnswer
+from askcause.render.response import ResponseView
+
+
+class ResponseAnswer(EstimateAnswer):
+    view = ResponseView

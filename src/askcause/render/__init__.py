@@ -1,0 +1,1 @@
+"""Text, pictures and pages, made from a result. Nothing here estimates anything."""

@@ -1,0 +1,79 @@
+"""An answer as JSON."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from askcause.identify.plans import Plan
+from askcause.notices import Notice
+from askcause.questions import Question
+from askcause.render.phrases import group_of
+from askcause.render.view import View
+from askcause.results import Result
+
+FORMAT = 1
+
+
+def answer_json(view: View) -> str:
+    result = view.result
+    several = {name: plan_fields(plan) for name, plan in result.plans.items() if result.plan is None}
+    return as_json(
+        question=result.question,
+        finding=view.finding(),
+        plan=result.plan and plan_fields(result.plan),
+        plans=several,
+        rows=[_row(result, row) for row in view.result.table.iter_rows(named=True)],
+        warnings=warning_fields(result.warnings),
+        event=result.event,
+        confidence=result.confidence,
+        exact=result.exact,
+        method=result.method,
+        readings=result.readings,
+        facts=result.facts,
+    )
+
+
+def as_json(**fields: Any) -> str:
+    """Strict JSON that begins with the format's number. A number that is not finite is null."""
+    return json.dumps(_plain({"format": FORMAT, **fields}), indent=2, allow_nan=False)
+
+
+def plan_fields(plan: Plan) -> dict[str, Any]:
+    return {
+        "route": plan.route,
+        "adjustment": plan.adjustment,
+        "features": plan.features,
+        "mediators": plan.mediators,
+        "formula": str(plan.formula),
+        "reasons": plan.reasons,
+        "roles": plan.roles,
+        "assumptions": plan.assumptions,
+    }
+
+
+def warning_fields(warnings: Iterable[Notice]) -> list[dict[str, str]]:
+    return [{"code": warning.code, "message": warning.message} for warning in warnings]
+
+
+def _row(result: Result, row: dict[str, Any]) -> dict[str, Any]:
+    own = {column: value for column, value in row.items() if column not in result.groups.values()}
+    return {"group": group_of(result, row), **own}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Question):
+        # Attribution has an argument `kind` of its own.
+        given = {"shapley" if k == "kind" else k: v for k, v in value.arguments().items() if v is not None}
+        return _plain({"kind": value.title, **given})
+    if isinstance(value, np.generic | np.ndarray):
+        return _plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): _plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)

@@ -1,0 +1,99 @@
+"""Users' text and an answer's numbers, as they read in a sentence or on a label."""
+
+import math
+import re
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from askcause.results import Result
+from askcause.words import rounded, shown
+
+# Characters that steer a terminal or reorder a line, and those that no encoding can write.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def inert(text: object) -> str:
+    """One line in which control characters, such as a terminal's escape codes, are spelled out."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def label(text: object, width: int = 28, lines: int = 3) -> str:
+    """A name or a phrase, folded to fit in a picture."""
+    folded = textwrap.wrap(inert(text), width) or [""]
+    return "\n".join(folded if len(folded) <= lines else [*folded[: lines - 1], f"…{folded[-1]}"])
+
+
+def sentence(text: str) -> str:
+    """`text` with a capital. It must not begin with a user's name."""
+    return text[:1].upper() + text[1:]
+
+
+def outcome(result: Result) -> str:
+    """`the probability that Renewal is 1`, or `the mean of Weight`."""
+    name = result.question.arguments()["on"]
+    if result.event is None:
+        return f"the mean of {name}"
+    return f"the probability that {name} is {shown(result.event)}"
+
+
+def outcome_level(result: Result, value: float) -> str:
+    """A value of the outcome: `56.9%` for a probability, else `4.52`."""
+    return rounded(value, 4) if result.event is None else f"{_points(value)}%"
+
+
+def change(result: Result, value: float, *, signed: bool = True, unit: bool = True) -> str:
+    """A difference in the outcome: `+6.5 percentage points` for a probability, else `+3.44`."""
+    size = rounded(abs(value)) if result.event is None else _points(abs(value))
+    sign = ("-" if value < 0 else "+") if signed and value else ""
+    return f"{sign}{size}{' percentage points' if unit and result.event is not None else ''}"
+
+
+def change_interval(result: Result, row: Mapping[str, Any]) -> str:
+    """`95% interval +4.1 to +8.9` for a row of differences; `exact` or `no interval` where it has none."""
+    if result.exact:
+        return "exact"
+    if row["conf_low"] is None:
+        return "no interval"
+    low, high = (change(result, row[bound], unit=False) for bound in ("conf_low", "conf_high"))
+    return f"{interval_name(result.confidence)} {low} to {high}"
+
+
+def interval_name(confidence: float) -> str:
+    return f"{100 * confidence:.6g}% interval"
+
+
+def change_axis(result: Result) -> tuple[str, float]:
+    """The label of an axis of differences, and the factor that brings the table's numbers to its unit."""
+    if result.event is None:
+        return f"Change in {outcome(result)}", 1
+    return f"Change in {outcome(result)} (percentage points)", 100
+
+
+def contrast(row: Mapping[str, Any]) -> str:
+    """`Discount: 1 vs 0`."""
+    return f"{shown(row['treatment'])}: {shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))}"
+
+
+def conditions(values: Mapping[str, Any]) -> str:
+    """`Profile is 0 and Region is North`."""
+    return " and ".join(f"{name} is {'blank' if v is None else shown(v)}" for name, v in values.items())
+
+
+def group_of(result: Result, row: Mapping[str, Any]) -> dict[str, Any]:
+    """The row's value of each `by` variable."""
+    return {name: row[column] for name, column in result.groups.items()}
+
+
+def tupled(cell: Any) -> Any:
+    """A joint intervention's values come out of a table as a list, and read as a tuple."""
+    return tuple(cell) if isinstance(cell, list) else cell
+
+
+def _points(share: float) -> str:
+    """A probability in hundredths, with the decimals that keep it from reading as 0 or 100."""
+    points = 100 * share
+    gap = min(abs(points), abs(100 - points))
+    if gap < 1e-7:
+        return f"{points:.0f}"
+    return f"{points:.{max(1, 1 - math.floor(math.log10(gap)))}f}"

@@ -1,0 +1,93 @@
+"""A frame as cells of text, for the terminal and the page alike."""
+
+import math
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from askcause.render.phrases import inert, interval_name, tupled
+from askcause.words import rounded, shown
+
+MOST_ROWS = 200
+_ESTIMATES = ("estimate", "std_error", "conf_low", "conf_high")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: list[str]
+    numeric: bool
+
+
+def columns_of(frame: pl.DataFrame, confidence: float) -> list[Column]:
+    """The first `MOST_ROWS` rows, without empty columns, and with the two bounds as one interval."""
+    frame = frame.head(MOST_ROWS)
+    kept = [series for series in frame if series.null_count() < len(series)]
+    columns = {series.name: _column(series, frame) for series in kept}
+    if "conf_low" in columns and "conf_high" in columns:
+        bounds = zip(columns["conf_low"].cells, columns.pop("conf_high").cells, strict=True)
+        cells = [low and f"{low} to {high}" for low, high in bounds]
+        columns["conf_low"] = Column(interval_name(confidence), cells, numeric=True)
+    return list(columns.values())
+
+
+def left_out(frame: pl.DataFrame) -> str:
+    """What to say under a table that is cut short."""
+    more = frame.height - MOST_ROWS
+    return f"{more:,} more rows are in the answer's table and its JSON." if more > 0 else ""
+
+
+def text_table(frame: pl.DataFrame, confidence: float = 0.95) -> str:
+    """Aligned columns under a ruled header."""
+    aligned = [_aligned(column) for column in columns_of(frame, confidence)]
+    lines = ["  ".join(cells).rstrip() for cells in zip(*aligned, strict=True)]
+    return "\n".join([*lines, left_out(frame)]).rstrip("\n")
+
+
+def _column(series: pl.Series, frame: pl.DataFrame) -> Column:
+    values = series.to_list()
+    if series.name in _ESTIMATES and series.dtype.is_numeric():
+        places = map(_decimals, frame.iter_rows(named=True))
+        cells = [_fixed(value, decimals) for value, decimals in zip(values, places, strict=True)]
+    else:
+        cells = [_cell(series.name, value) for value in values]
+    return Column(inert(series.name), cells, series.dtype.is_numeric())
+
+
+def _decimals(row: dict[str, Any]) -> int:
+    """Enough for two digits of the row's standard error, or for four of an estimate that has none."""
+    size, digits = (row["std_error"], 2) if row.get("std_error") else (row.get("estimate"), 4)
+    if not size or not math.isfinite(size):
+        return 0
+    return min(12, max(0, digits - 1 - math.floor(math.log10(abs(size)))))
+
+
+def _fixed(value: float | None, decimals: int) -> str:
+    return "" if value is None else f"{value:z,.{decimals}f}"
+
+
+def _cell(column: str, value: Any) -> str:
+    if value is None:
+        return ""
+    if column == "n" and isinstance(value, int | float):
+        return f"{value:,.0f}"
+    if isinstance(value, float) and column not in ("level", "baseline"):
+        return rounded(value, 4 if column.startswith("mean") else 3)
+    return inert(shown(tupled(value)))
+
+
+def _aligned(column: Column) -> list[str]:
+    width = max(map(_width, [column.name, *column.cells]))
+
+    def padded(cell: str) -> str:
+        gap = " " * (width - _width(cell))
+        return gap + cell if column.numeric else cell + gap
+
+    return [padded(column.name), "-" * width, *map(padded, column.cells)]
+
+
+def _width(text: str) -> int:
+    """How many cells of a terminal `text` fills."""
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

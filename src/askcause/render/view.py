@@ -1,0 +1,58 @@
+"""How an answer is shown. Each kind of answer has a view; its text and its page are both made from that."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from askcause.results import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One titled part of an answer, in plain text. Only a page shows `figure` and its `caption`."""
+
+    title: str
+    paragraphs: Sequence[str] = ()
+    points: Sequence[str] = ()
+    table: pl.DataFrame | None = None
+    figure: Callable[[], "Figure"] | None = None
+    caption: str = ""
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.paragraphs or self.points) or self.table is not None
+
+
+class View(ABC):
+    def __init__(self, result: Result) -> None:
+        self.result = result
+
+    @abstractmethod
+    def title(self) -> str:
+        """What was asked, as a heading."""
+
+    @abstractmethod
+    def finding(self) -> str:
+        """What was found, in a sentence or two."""
+
+    @abstractmethod
+    def plot(self) -> "Figure":
+        """The main picture."""
+
+    def caption(self) -> str:
+        """How to read the main picture."""
+        return ""
+
+    def table(self) -> pl.DataFrame:
+        """The columns and rows worth a reader's eye."""
+        return self.result.table
+
+    def sections(self) -> list[Section]:
+        """What follows the table. The method, the readings and the warnings are added to every answer."""
+        return []
