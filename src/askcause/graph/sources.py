@@ -1,0 +1,51 @@
+"""The bytes and the text of a graph or network file."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from askcause.errors import InputError
+from askcause.files import PathLike
+from askcause.words import suggestion
+
+_PICKLES = (".pkl", ".pickle", ".joblib")
+
+
+def suffix_of(path: PathLike) -> str:
+    """The suffix that names the format: `.bif` for `Munin.BIF.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(path: PathLike, most: int) -> bytes:
+    """The file's content, unzipped if its name ends in `.gz`."""
+    if suffix_of(path) in _PICKLES:
+        raise InputError(
+            f"{path} is a pickle, and opening one can run any code. If you trust it, load it in Python and "
+            "save the graph as DOT, or the network as BIF."
+        )
+    try:
+        file = Path(path).expanduser()
+        if not file.exists():
+            near = suggestion(file.name, sorted(other.name for other in file.parent.glob("*")))
+            raise InputError(f"There is no file {path}.{near or ' Check its name and its folder.'}")
+        with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
+            content = stream.read(most + 1)
+    except (OSError, EOFError, RuntimeError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    if len(content) > most:
+        raise InputError(
+            f"{path} holds more than {most / 1e6:.0f} MB, the most that askcause reads as a graph."
+        )
+    return content
+
+
+def read_text(path: PathLike, most: int) -> str:
+    from charset_normalizer import from_bytes
+
+    # A graph is too short, and too unlike prose, to tell one legacy code page from another.
+    decoded = from_bytes(
+        read_bytes(path, most), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
+    ).best()
+    if decoded is None:
+        raise InputError(f"{path} is not text that askcause can read. Save it as plain text, in UTF-8.")
+    return str(decoded)
