@@ -1,0 +1,99 @@
+"""The outcome's exact mean under each intervention, and the rows that state it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from askcause.errors import InputError
+from askcause.exact.known import KnownNetwork, Settings
+from askcause.kinds import Floats, Value
+from askcause.questions.values import Arm, Comparison, compare, plain
+from askcause.table.columns import MOST_DISCRETE_VALUES
+from askcause.words import listed, shown
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The probability that `name` is `event`; without an event, its mean."""
+
+    network: KnownNetwork
+    name: str
+    event: Value | None
+
+    def means(
+        self,
+        settings: Settings,
+        worlds: int,
+        by: Sequence[str] = (),
+        where: Mapping[str, Value] | None = None,
+    ) -> dict[tuple[Value, ...], Floats]:
+        """For each group that can occur, the mean in each world."""
+        values, where = self.network.values, where or {}
+        joint = self.network.worlds((*where, *by, self.name), settings, worlds)
+        joint = joint[:, *(values[name].index(value) for name, value in where.items())]
+        worth = np.array(
+            [value if self.event is None else value == self.event for value in values[self.name]]
+        )
+        means = {}
+        for cell in np.ndindex(joint.shape[1:-1]):
+            if (shares := joint[:, *cell]).any():
+                group = tuple(values[name][i] for name, i in zip(by, cell, strict=True))
+                means[group] = (shares * worth).sum(axis=1) / shares.sum(axis=1)
+        if not means:
+            conditions = listed(f"{name} = {shown(value)}" for name, value in where.items())
+            raise InputError(
+                f"The network gives probability 0 to {conditions}, so there is nobody to ask about. "
+                "Choose other values."
+            )
+        return means
+
+
+def intervening(network: KnownNetwork, treatments: Sequence[str], arms: Sequence[Arm]) -> Settings:
+    """One world for each arm, in which every child of a treatment sees the arm's value."""
+    return {
+        (name, child): [arm[position] for arm in arms]
+        for position, name in enumerate(treatments)
+        for child in network.graph.children[name]
+    }
+
+
+def comparison(
+    network: KnownNetwork, treatments: Sequence[str], level: object = None, baseline: object = None
+) -> Comparison:
+    """What a study of the network's rows would compare."""
+    values = {name: network.values[name] for name in treatments}
+    first = values[treatments[0]]
+    if len(treatments) == 1 and len(first) > MOST_DISCRETE_VALUES and not isinstance(first[0], str):
+        low, high = _quartiles(first, network.distribution(treatments))
+        level, baseline = high if level is None else level, low if baseline is None else baseline
+    return compare(values, level, baseline)
+
+
+def _quartiles(values: Sequence[Value], shares: Floats) -> tuple[Value, Value]:
+    """The first and third; if they are equal, that value and the median of those above it."""
+    below = shares.cumsum()
+    low, high = np.searchsorted(below, [0.25, 0.75])
+    if low == high:
+        high = np.searchsorted(below, (below[low] + below[-1]) / 2)
+    return values[low], values[high]
+
+
+def difference(mean: float, other: float) -> float:
+    """Exactly 0 where only the rounding of sums tells the two apart."""
+    return 0.0 if math.isclose(mean, other, rel_tol=1e-14) else float(mean - other)
+
+
+def contrast_cells(treatments: Sequence[str], level: Arm, baseline: Arm | None) -> dict[str, Any]:
+    return {
+        "treatment": ", ".join(treatments),
+        "level": plain(level),
+        "baseline": baseline and plain(baseline),
+    }
+
+
+def exact_cells(estimate: float | None) -> dict[str, Any]:
+    error = None if estimate is None else 0.0
+    return {"estimate": estimate, "std_error": error, "conf_low": estimate, "conf_high": estimate, "n": None}

@@ -1,0 +1,47 @@
+"""Exact natural effects: each child of the treatment sees the value that belongs to its paths."""
+
+from askcause.errors import NotIdentifiable
+from askcause.exact.effects import Findings
+from askcause.exact.means import Outcome, comparison, contrast_cells, difference, exact_cells
+from askcause.graph.model import MixedGraph, reach
+from askcause.questions import Mediation
+from askcause.questions.asked import names_in
+from askcause.words import listed
+
+
+def mediation(outcome: Outcome, question: Mediation) -> Findings:
+    network, treatment = outcome.network, question.treatment
+    direct = _direct_children(network.graph, question)
+    compared = comparison(network, [treatment], question.level, question.baseline)
+    [baseline] = compared.baseline
+    rows = []
+    for [level] in compared.levels:
+        settings = {
+            (treatment, child): [baseline, level if child in direct else baseline, level]
+            for child in network.graph.children[treatment]
+        }
+        untreated, crossed, treated = outcome.means(settings, 3)[()]
+        terms = {
+            "total": (treated, untreated),
+            "direct": (crossed, untreated),
+            "indirect": (treated, crossed),
+        }
+        cells = contrast_cells([treatment], (level,), compared.baseline)
+        rows += [cells | {"term": term} | exact_cells(difference(*means)) for term, means in terms.items()]
+    return rows, compared.warnings
+
+
+def _direct_children(graph: MixedGraph, question: Mediation) -> frozenset[str]:
+    """The treatment's children with a path round the mediators. None may also have one through them."""
+    treatment, mediators = question.treatment, names_in(question.through)
+    other_parents = {node: set(parents).difference(mediators) for node, parents in graph.parents.items()}
+    direct = reach([question.on], other_parents).intersection(graph.children[treatment])
+    indirect = graph.ancestors(graph.ancestors([question.on]).intersection(mediators))
+    if witnesses := sorted(direct & indirect):
+        raise NotIdentifiable(
+            f"{witnesses[0]} is a recanting witness: {treatment} changes it, and it reaches {question.on} "
+            f"both through {listed(mediators, 'or')} and by another way. Splitting the effect needs its "
+            "value with and without the treatment in one person, which the network's tables do not fix.",
+            [f"Count it among the mediators: through={[*mediators, *witnesses]!r}."],
+        )
+    return direct
