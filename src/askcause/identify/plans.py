@@ -2,16 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from askcause.errors import InputError
 from askcause.graph.model import MixedGraph, Path
+from askcause.identify.covariates import criterion_for
+from askcause.identify.formula import Formula
+from askcause.identify.partial import pose
+from askcause.identify.problem import Problem
+from askcause.identify.reasons import Reason, sentences
+from askcause.identify.reasons import Role as Role
 from askcause.notices import Notice
-from askcause.questions import TreatmentQuestion
+from askcause.questions import Mediation, TreatmentQuestion
+from askcause.words import counted, listed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Route: TypeAlias = Literal["no_effect", "adjustment", "frontdoor", "general", "instrument"]
-Role: TypeAlias = Literal[
-    "treatment", "outcome", "adjusted", "mediator", "instrument", "used", "barred", "unneeded", "latent"
-]
+
+_MOST_REASONS_PRINTED = 20
+_PRINT_ORDER = ("instrument", "mediator", "adjusted", "used", "barred", "unneeded", "latent")
 
 
 @dataclass(frozen=True)
@@ -35,14 +47,16 @@ class Plan:
         covariates: What the models hold fixed beside the treatment, sorted. The question's `by`, `where` and
             `context` variables are always among them.
         mediators: The front door's variables, or those that a mediation goes through.
-        stages: For treatments that follow each other, the order in which they are set.
+        stages: For treatments that follow each other, the order in which they are set. A stage's covariates hold
+            those of the earlier stages; the earlier treatments are held fixed too, but are not listed.
+        context: What an uplift is a function of: `covariates`, or a part of them.
         assumptions: What must be true, beyond the graph, for the answer to hold.
     """
 
     question: TreatmentQuestion
     graph: MixedGraph = field(repr=False)
     route: Route
-    formula: Any
+    formula: Formula
     reasons: Mapping[str, str] = field(repr=False)
     roles: Mapping[str, Role] = field(repr=False)
     paths: Mapping[str, Path] = field(repr=False)
@@ -51,6 +65,19 @@ class Plan:
     stages: tuple[Stage, ...] = ()
     assumptions: tuple[str, ...] = ()
     warnings: tuple[Notice, ...] = ()
+    context: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, problem: Problem, route: Route, formula: Formula, reasons: Mapping[str, Reason], **details: Any
+    ) -> "Plan":
+        """The plan that a route has found for a problem."""
+        texts, paths = sentences(problem, reasons)
+        roles = {name: reasons[name].role for name in texts}
+        warnings = (*problem.graph.warnings, *details.pop("warnings", ()))
+        return cls(
+            problem.question, problem.graph, route, formula, texts, roles, paths, warnings=warnings, **details
+        )
 
     @property
     def adjustment(self) -> tuple[str, ...]:
@@ -67,3 +94,62 @@ class Plan:
     def columns(self) -> tuple[str, ...]:
         """All that is read from the table."""
         return tuple(sorted({*self.features, *self.covariates, *self.question.variables}))
+
+    def alternatives(self, limit: int = 10) -> list[tuple[str, ...]]:
+        """Up to `limit` other valid adjustment sets, the lean ones first; none on other routes."""
+        if not isinstance(limit, int) or limit < 0:
+            raise InputError(f"limit must be a whole number that is not negative, not {limit!r}.")
+        if self.route != "adjustment":
+            return []
+        found = (
+            tuple(sorted(names)) for names in criterion_for(pose(self.question, self.graph)).valid_sets()
+        )
+        others = islice((names for names in found if names != self.covariates), limit)
+        return sorted(others, key=lambda names: (len(names), names))
+
+    def plot(self) -> "Figure":
+        """The graph, with each variable's role."""
+        from askcause.render.graph_picture import plot_plan
+
+        return plot_plan(self)
+
+    @property
+    def method(self) -> str:
+        """The route in one sentence."""
+        question, held = self.question, listed(self.covariates)
+        holding = f", holding {held} fixed" * bool(held)
+        if self.route == "no_effect":
+            return f"No causal path leads from {listed(question.treatments, 'or')} to {question.on}: the effect is 0."
+        if self.route == "instrument":
+            return f"Use {question.arguments()['instrument']} as an instrument{holding}."
+        if self.route == "frontdoor":
+            return f"Follow the effect through {listed(self.mediators)} (the front door){holding}."
+        if self.stages:
+            steps = [
+                f"{stage.treatment} (adjusting for {listed(stage.covariates) or 'nothing'})"
+                for stage in self.stages
+            ]
+            return f"Set {', then '.join(steps)}."
+        if self.route == "general":
+            return (
+                f"No adjustment set exists; a general formula over {listed(self.features)} gives the effect."
+            )
+        if isinstance(question, Mediation):
+            return f"Split the effect at {listed(self.mediators)}{holding}."
+        return f"Adjust for {held}." if held else "Nothing needs adjusting for."
+
+    def __str__(self) -> str:
+        explained = [name for role in _PRINT_ORDER for name in self.roles if self.roles[name] == role]
+        lines = [
+            f"Plan for {listed(self.question.treatments)} on {self.question.on} (route: {self.route})",
+            self.method,
+            f"Formula: {self.formula}",
+            *(
+                f"- {name} ({self.roles[name]}): {self.reasons[name]}"
+                for name in explained[:_MOST_REASONS_PRINTED]
+            ),
+        ]
+        if unprinted := explained[_MOST_REASONS_PRINTED:]:
+            lines.append(f"- and {counted(len(unprinted), 'more variable')}, in `reasons`")
+        lines += [f"Assumes: {assumption}" for assumption in self.assumptions]
+        return "\n".join(lines + [f"Warning: {warning}" for warning in self.warnings])

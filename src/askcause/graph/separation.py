@@ -1,0 +1,137 @@
+"""Open and blocked paths (m-separation). Every search takes time linear in the size of the graph."""
+
+from collections import deque
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeAlias
+
+from askcause.graph.model import Edge, Mark, MixedGraph, Path
+
+_Arrival: TypeAlias = tuple[str, bool]
+"""A node, and whether the edge that led to it has an arrowhead there."""
+
+
+class Walks:
+    """The shortest open walk from `sources` to every node that has one, in a graph of `->` and `<->`.
+
+    A walk passes a collider only if it is in `colliders`, and any other node only if it is not in `blocked`.
+    With `only`, it leaves nodes by that mark alone and never turns: tails lead to effects, arrowheads to causes.
+    """
+
+    def __init__(
+        self,
+        graph: MixedGraph,
+        sources: Iterable[str],
+        blocked: Collection[str] = (),
+        colliders: Collection[str] = (),
+        *,
+        only: Mark | None = None,
+    ) -> None:
+        starts = frozenset(sources)
+        self._came_by: dict[_Arrival, tuple[Edge, _Arrival]] = {}
+        self.reached: dict[str, _Arrival] = {}
+        """Each node that a walk ends at, nearest first."""
+        arrow, edges_at = Mark.ARROW, graph.edges_at
+        waiting = deque((node, False) for node in sorted(starts))
+        while waiting:
+            node, by_arrow = arrival = waiting.popleft()
+            passes = node in starts or node not in blocked
+            turns = node in colliders if by_arrow else passes
+            for edge in edges_at[node] if passes or turns else ():
+                onward = (edge.b, edge.at_b is arrow)
+                if onward in self._came_by or edge.b in starts:
+                    continue
+                if only and (edge.at_a is not only or edge.at_b is only):
+                    continue
+                if turns if edge.at_a is arrow else passes:
+                    self._came_by[onward] = (edge, arrival)
+                    self.reached.setdefault(edge.b, onward)
+                    waiting.append(onward)
+
+    def __contains__(self, node: str) -> bool:
+        return node in self.reached
+
+    def path_to(self, node: str) -> Path:
+        return _without_loops(self._walk(self.reached[node]))
+
+    def path_from(self, node: str) -> Path:
+        return _without_loops(_backwards(self._walk(self.reached[node])))
+
+    def nearest(self, targets: Collection[str]) -> Path | None:
+        """The shortest path to any of `targets`."""
+        return next((self.path_to(node) for node in self.reached if node in targets), None)
+
+    def meeting(self, other: "Walks", node: str) -> Path:
+        """The path from these sources to those of `other` that the two walks to `node` make together."""
+        return _without_loops(self._walk(self.reached[node]) + _backwards(other._walk(other.reached[node])))
+
+    def _walk(self, arrival: _Arrival) -> list[Edge]:
+        edges = []
+        while arrival in self._came_by:
+            edge, arrival = self._came_by[arrival]
+            edges.append(edge)
+        return edges[::-1]
+
+
+def open_path(
+    graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], given: Iterable[str] = ()
+) -> Path | None:
+    """A shortest path from `xs` to `ys` that is open when `given` is held fixed."""
+    held = frozenset(given)
+    return Walks(graph, xs, held, graph.ancestors(held)).nearest(frozenset(ys))
+
+
+def separated(graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], given: Iterable[str] = ()) -> bool:
+    """Whether the graph makes `xs` independent of `ys`, given `given`."""
+    return open_path(graph, xs, ys, given) is None
+
+
+def directed_path(
+    graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], avoiding: Iterable[str] = ()
+) -> Path | None:
+    """A shortest path of arrows from `xs` to `ys` that passes none of `avoiding`."""
+    return Walks(graph, xs, frozenset(avoiding), only=Mark.TAIL).nearest(frozenset(ys))
+
+
+def minimal_separator(
+    graph: MixedGraph,
+    xs: Collection[str],
+    ys: Collection[str],
+    *,
+    required: Iterable[str] = (),
+    allowed: Iterable[str] | None = None,
+) -> frozenset[str] | None:
+    """A separator that holds `required` and of which nothing else can be dropped, or None if there is none.
+
+    It is drawn from `allowed`, by default the observed variables, and lies as near to `ys` as it can.
+    """
+    needed = frozenset(required)
+    # If any set separates, its part among these ancestors does (van der Zander and others, 2019).
+    ancestors = graph.ancestors([*xs, *ys, *needed])
+    chosen = (
+        ancestors.intersection(graph.observed if allowed is None else allowed).difference(xs, ys) | needed
+    )
+    for start, end in ((ys, xs), (xs, ys)):
+        reached = Walks(graph, start, chosen, ancestors).reached
+        if any(node in reached for node in end):
+            return None
+        chosen = chosen.intersection(reached) | needed
+    return chosen
+
+
+def colliders_on(path: Path) -> tuple[str, ...]:
+    """The nodes at which two arrowheads meet."""
+    steps = zip(path.edges, path.edges[1:], strict=False)
+    return tuple(before.b for before, after in steps if before.at_b is after.at_a is Mark.ARROW)
+
+
+def _backwards(walk: Sequence[Edge]) -> list[Edge]:
+    return [edge.flipped() for edge in reversed(walk)]
+
+
+def _without_loops(walk: Sequence[Edge]) -> Path:
+    """An open walk stays open when each node is left by the last edge that leaves it."""
+    last_exit = {edge.a: edge for edge in walk}
+    edges = [last_exit[walk[0].a]]
+    while edges[-1].b != walk[-1].b:
+        edges.append(last_exit[edges[-1].b])
+    return Path(tuple(edges))

@@ -1,0 +1,78 @@
+"""The criterion that a question's covariates must meet, and the choice of a set that meets it."""
+
+from askcause.errors import InputError
+from askcause.graph.model import Path
+from askcause.graph.separation import colliders_on
+from askcause.identify.criterion import BackDoor, Criterion
+from askcause.identify.problem import Problem
+from askcause.identify.reasons import Judge
+from askcause.questions import Mediation
+from askcause.words import listed
+
+
+def criterion_for(problem: Problem) -> Criterion:
+    """What makes a set valid on the adjustment route."""
+    dag, treatments, outcome = problem.dag, problem.treatments, problem.outcome
+    if not isinstance(problem.question, Mediation):
+        door = BackDoor(dag, treatments, (outcome,))
+        return Criterion.closing(door, required=problem.context, barred=frozenset(problem.doubtful))
+    # The mediation formula needs one set for both steps (Shpitser and VanderWeele, 2011).
+    mediators = tuple(problem.question.through)
+    doors = (
+        BackDoor(dag, treatments, (*mediators, outcome)),
+        BackDoor(dag, treatments + mediators, (outcome,)),
+    )
+    return Criterion.closing(*doors, required=(), barred=problem.consequences)
+
+
+def choose(problem: Problem, criterion: Criterion) -> frozenset[str]:
+    """The set that `adjust` asks for. The criterion must have a valid set."""
+    if problem.adjust == "optimal":
+        return criterion.optimal()
+    if problem.adjust == "minimal":
+        return criterion.minimal()
+    chosen = criterion.required.union(problem.adjust)
+    if fault := fault_of(problem, criterion, chosen):
+        valid = sorted(criterion.optimal())
+        raise InputError(f"{fault} A valid set is adjust={valid}; leave adjust out to use it.")
+    return chosen
+
+
+def fault_of(problem: Problem, criterion: Criterion, chosen: frozenset[str]) -> str | None:
+    """What is wrong with a set, naming the variable and the path."""
+    for name in sorted(chosen - criterion.allowed):
+        return f"You cannot adjust for {name}. {_why_barred(problem, criterion, name)}."
+    path = criterion.open_path(chosen)
+    if path is None:
+        return None
+    drawn = problem.drawn(path)
+    if openers := _openers(problem, path, chosen):
+        return (
+            f"Holding {listed(openers)} fixed opens the path {drawn}, which would be mistaken for the effect."
+        )
+    closers = [name for name in path.nodes if name in criterion.allowed and name not in colliders_on(path)]
+    hint = f" Holding {listed(closers, 'or')} fixed would close it." if closers else ""
+    return (
+        f"Adjusting for {listed(sorted(chosen)) or 'nothing'} leaves the path {drawn} open, "
+        f"which would be mistaken for the effect.{hint}"
+    )
+
+
+def _why_barred(problem: Problem, criterion: Criterion, name: str) -> str:
+    if name in problem.question.variables:
+        return "The question already gives it another role"
+    for door in criterion.doors:
+        if name in door.forbidden:
+            _, text, path = Judge(problem, door, frozenset()).forbidden(name)
+            assert path
+            return f"{text} {problem.drawn(path)}"
+    if name in problem.doubtful:
+        return f"It may follow the treatment, along {problem.doubtful[name]}"
+    return f"This question needs covariates that {listed(criterion.doors[0].causes)} does not affect"
+
+
+def _openers(problem: Problem, path: Path, chosen: frozenset[str]) -> list[str]:
+    """The members of a set that open the colliders of a path."""
+    colliders = colliders_on(path)
+    below = problem.dag.descendants(name for name in colliders if name not in chosen)
+    return sorted(chosen & below.union(colliders))

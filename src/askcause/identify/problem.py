@@ -1,0 +1,102 @@
+"""A question and a graph, checked against each other, and what a route makes of them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from askcause.errors import InputError
+from askcause.graph.model import MixedGraph, Path
+from askcause.graph.separation import directed_path
+from askcause.questions import TreatmentQuestion
+from askcause.words import listed, suggestion
+
+Adjust: TypeAlias = Literal["optimal", "minimal"] | tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What every route starts from.
+
+    Attributes:
+        graph: The graph as the user drew it.
+        dag: The same with only `->` and `<->`. For a partly directed graph, one member that stands for them all.
+        doubtful: Variables that may follow the treatment in another member, and so cannot be held fixed, each
+            with a path that shows it.
+    """
+
+    question: TreatmentQuestion
+    graph: MixedGraph
+    dag: MixedGraph
+    adjust: Adjust
+    doubtful: Mapping[str, Path]
+
+    @property
+    def treatments(self) -> tuple[str, ...]:
+        return self.question.treatments
+
+    @property
+    def outcome(self) -> str:
+        return self.question.on
+
+    @cached_property
+    def context(self) -> tuple[str, ...]:
+        return tuple(sorted(self.question.given))
+
+    @cached_property
+    def consequences(self) -> frozenset[str]:
+        """The treatments and all that may follow them."""
+        return self.dag.descendants(self.treatments).union(self.doubtful)
+
+    @cached_property
+    def has_effect(self) -> bool:
+        return self.outcome in self.dag.descendants(self.treatments)
+
+    @property
+    def subject(self) -> str:
+        return f"the effect of {listed(self.treatments)} on {self.outcome}"
+
+    def drawn(self, path: Path) -> Path:
+        """A path of `dag`, with the marks that the user drew."""
+        if self.graph.kind == "dag":
+            return path
+        edges_at = self.graph.edges_at
+        return Path(tuple(next(edge for edge in edges_at[step.a] if edge.b == step.b) for step in path.edges))
+
+
+def checked_adjust(adjust: object) -> Adjust:
+    if isinstance(adjust, str):
+        if adjust == "optimal":
+            return "optimal"
+        if adjust == "minimal":
+            return "minimal"
+        hint = suggestion(adjust, ["optimal", "minimal"]) or f" For that one column, write [{adjust!r}]."
+        raise InputError(f"adjust must be 'optimal', 'minimal' or a list of columns, not {adjust!r}.{hint}")
+    names = list(adjust) if isinstance(adjust, Iterable) else [adjust]
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"adjust must be 'optimal', 'minimal' or a list of columns' names, not {adjust!r}.")
+    return tuple(sorted({str(name) for name in names}))
+
+
+def check_names(names: Iterable[str], graph: MixedGraph) -> None:
+    """Refuse a name that the graph lacks or that it declares latent."""
+    for name in names:
+        if name not in graph.edges_at:
+            hint = suggestion(name, graph.nodes) or f" Its variables are {listed(graph.nodes, most=12)}."
+            raise InputError(f"The graph has no variable {name!r}.{hint}")
+        if name in graph.latent:
+            raise InputError(
+                f"The graph declares {name} latent, so no table holds it and a question cannot use it. "
+                "If it was measured, remove its latent mark."
+            )
+
+
+def check_context(question: TreatmentQuestion, graph: MixedGraph) -> None:
+    """Refuse to compare within groups that the treatment itself sorts people into."""
+    if path := directed_path(graph, question.treatments, question.given):
+        treatment, name = path.nodes[0], path.nodes[-1]
+        raise InputError(
+            f"{name} is a consequence of {treatment} ({path}), so it cannot define a group: at the same {name}, "
+            f"the treated and the untreated would be different people. Use variables that {treatment} does not "
+            "affect."
+        )

@@ -1,0 +1,154 @@
+"""Why each variable is in or out of a plan, with the path that decides it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from askcause.graph.model import Mark, Path
+from askcause.graph.separation import Walks, colliders_on
+from askcause.identify.criterion import BackDoor
+from askcause.identify.problem import Problem
+from askcause.words import listed
+
+Role: TypeAlias = Literal[
+    "treatment", "outcome", "adjusted", "mediator", "instrument", "used", "barred", "unneeded", "latent"
+]
+
+
+class Reason(NamedTuple):
+    """`text` is completed by the `path`, if there is one."""
+
+    role: Role
+    text: str
+    path: Path | None = None
+
+
+def question_reasons(problem: Problem) -> dict[str, Reason]:
+    """The reasons that no route changes."""
+    reasons = dict.fromkeys(problem.graph.latent, Reason("latent", "It is not measured"))
+    reasons |= dict.fromkeys(
+        problem.context, Reason("adjusted", "The question asks for the effect at its values")
+    )
+    reasons |= dict.fromkeys(problem.treatments, Reason("treatment", "It is the treatment"))
+    return reasons | {problem.outcome: Reason("outcome", "It is the outcome")}
+
+
+def covariate_reasons(
+    problem: Problem, doors: Iterable[BackDoor], covariates: frozenset[str]
+) -> dict[str, Reason]:
+    """A reason for every variable, where `covariates` close the `doors`. The door that it matters to speaks."""
+    judges = [Judge(problem, door, covariates) for door in doors]
+    reasons = question_reasons(problem)
+    for name in problem.graph.nodes:
+        decisive = next((reason for judge in judges if (reason := judge.decisive(name))), None)
+        if name not in reasons:
+            reasons[name] = decisive or judges[0].incidental(name)
+        elif name in problem.context and decisive:
+            reasons[name] = decisive._replace(text=f"The question asks for it. {decisive.text}")
+    return reasons
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Reads every variable's reason from a few searches, where `covariates` close a `door`."""
+
+    problem: Problem
+    door: BackDoor
+    covariates: frozenset[str]
+
+    def decisive(self, name: str) -> Reason | None:
+        """The reason why a variable must be in, or must be out."""
+        door, causes, effects = self.door, self._from_causes, self._from_effects
+        if name in door.causes + door.effects or name in door.graph.latent:
+            return None
+        if name in door.forbidden:
+            return self.forbidden(name)
+        if name in causes and name in effects:
+            path = causes.meeting(effects, name)
+            if name in self.covariates:
+                return Reason("adjusted", "It closes the back-door path", path)
+            return Reason("barred", opening(name, path), path)
+        if name in self.problem.doubtful:
+            text = "The graph leaves open whether it follows the treatment, along"
+            return Reason("barred", text, self.problem.doubtful[name])
+        return None
+
+    def forbidden(self, name: str) -> Reason:
+        """Why a variable on or below the causal paths cannot be held fixed."""
+        if name in self.door.on_the_way:
+            onward = self._upstream.path_from(name)
+            path = Path(self._downstream.path_to(name).edges + onward.edges)
+            return Reason("barred", "It is a mediator: holding it fixed would hide the effect along", path)
+        if name in self._after_effects:
+            path = self._after_effects.path_to(name)
+            return Reason(
+                "barred", f"It is a consequence of {path.nodes[0]}, which it would give away, along", path
+            )
+        path = self._downstream.path_to(name)
+        return Reason(
+            "barred", "It follows a mediator: holding it fixed would hide part of the effect, by", path
+        )
+
+    def incidental(self, name: str) -> Reason:
+        """The reason for a variable that makes the set neither valid nor invalid."""
+        cause, effect = listed(self.door.causes), listed(self.door.effects)
+        inside = name in self.covariates
+        role: Role = "adjusted" if inside else "unneeded"
+        if name in self._from_effects:
+            text = f"It helps to predict {effect}, which narrows the interval, by"
+            spare = f"No open back-door path needs it; it only helps to predict {effect}, by"
+            return Reason(role, text if inside else spare, self._from_effects.path_from(name))
+        if name in self._from_causes:
+            text = f"It adds information only about {cause}, which {'widens' if inside else 'would widen'} the interval"
+            return Reason(role, f"{text}, by", self._from_causes.path_from(name))
+        if name in self._screened:
+            path = self._screened.path_from(name)
+            screen = next(node for node in path.nodes[1:] if node in self._held)
+            return Reason(role, f"It adds nothing once {screen} is held fixed, on", path)
+        return Reason(role, f"No open path joins it to {cause} or {effect}")
+
+    @cached_property
+    def _held(self) -> frozenset[str]:
+        return self.covariates.union(self.door.held)
+
+    @cached_property
+    def _from_causes(self) -> Walks:
+        return Walks(self.door.cut, self.door.causes, self._held, self._held)
+
+    @cached_property
+    def _from_effects(self) -> Walks:
+        return Walks(self.door.cut, self.door.effects, self._held, self._held)
+
+    @cached_property
+    def _screened(self) -> Walks:
+        return Walks(self.door.cut, self.door.causes + self.door.effects)
+
+    @cached_property
+    def _downstream(self) -> Walks:
+        elsewhere = frozenset(self.door.graph.nodes) - self.door.forbidden
+        return Walks(self.door.graph, self.door.causes, elsewhere, only=Mark.TAIL)
+
+    @cached_property
+    def _after_effects(self) -> Walks:
+        return Walks(self.door.graph, self.door.effects, only=Mark.TAIL)
+
+    @cached_property
+    def _upstream(self) -> Walks:
+        return Walks(self.door.graph, self.door.effects, self.door.causes, only=Mark.ARROW)
+
+
+def opening(name: str, path: Path) -> str:
+    """How holding `name` fixed opens `path`."""
+    kind = "is a collider" if name in colliders_on(path) else "follows a collider"
+    return f"It {kind}: holding it fixed would open the path"
+
+
+def sentences(problem: Problem, reasons: Mapping[str, Reason]) -> tuple[dict[str, str], dict[str, Path]]:
+    """Each reason in full, and its path as the user drew it."""
+    paths = {name: problem.drawn(reason.path) for name, reason in sorted(reasons.items()) if reason.path}
+    texts = {
+        name: f"{reason.text} {paths[name]}." if name in paths else f"{reason.text}."
+        for name, reason in sorted(reasons.items())
+    }
+    return texts, paths
