@@ -1,6 +1,6 @@
 """Counted rows: each distinct row once, sorted, with how many it stands for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,20 +55,66 @@ class Rows:
     def select(self, names: Iterable[str]) -> "Rows":
         """The rows counted again over fewer columns: what `Table.count(names)` would have given."""
         kept = sorted(set(names))
-        if kept == self.frame.columns:
-            return self
-        # Positions stand in for names, so that no name of the user's can clash with a tally's.
-        keys = {str(position): self.frame[name] for position, name in enumerate(kept)}
-        if self.cluster is not None:
-            keys["cluster"] = pl.Series(self.cluster)
-        tallies = {"count": self.count, "weight": self.weight, "squares": self.weight_squares}
-        merged = pl.DataFrame({**keys, **tallies}).group_by(list(keys)).sum().sort(list(keys))
-        return replace(
-            self,
-            frame=pl.DataFrame({name: merged[str(position)] for position, name in enumerate(kept)}),
-            columns={name: self.columns[name] for name in kept},
-            count=merged["count"].to_numpy(),
-            weight=merged["weight"].to_numpy(),
-            weight_squares=merged["squares"].to_numpy(),
-            cluster=None if self.cluster is None else merged["cluster"].to_numpy(),
+        return self if kept == self.frame.columns else self._recounted(kept)
+
+    def _recounted(self, kept: Sequence[str]) -> "Rows":
+        keys = [self.frame[name] for name in kept] + (
+            [] if self.cluster is None else [pl.Series(self.cluster)]
         )
+        order, starts = _runs(keys, len(self))
+        count, weight, squares = (
+            np.add.reduceat(tally[order], starts) for tally in (self.count, self.weight, self.weight_squares)
+        )
+        first = order[starts]
+        return Rows(
+            pl.DataFrame({name: self.frame[name].gather(first) for name in kept}),
+            {name: self.columns[name] for name in kept},
+            count,
+            weight,
+            squares,
+            None if self.cluster is None else self.cluster[first],
+            self.warnings,
+        )
+
+
+def merged(
+    values: dict[str, pl.Series],
+    columns: Mapping[str, Column],
+    count: Floats,
+    weight: Floats | None,
+    cluster: Ints | None,
+    warnings: tuple[Notice, ...],
+) -> Rows:
+    """Rows from typed `values` in any order, each standing for `count` rows of one `weight`.
+
+    `values` is emptied as it is copied, so that a large table is never held twice.
+    """
+    keys = [*values.values(), *(pl.Series(key) for key in (cluster, weight) if key is not None)]
+    order, starts = _runs(keys, len(count))
+    del keys
+    count, first = np.add.reduceat(count[order], starts), order[starts]
+    frame = pl.DataFrame({name: values.pop(name).gather(first) for name in list(values)})
+    cluster = None if cluster is None else cluster[first]
+    if weight is None:
+        return Rows(frame, columns, count, count, count, cluster, warnings)
+    # Counts add exactly. Weights do not, so they are added last and in sorted order, whatever the input's.
+    weight = weight[first]
+    return Rows(frame, columns, count, count * weight, count * weight**2, cluster, warnings)._recounted(
+        frame.columns
+    )
+
+
+def _runs(keys: Sequence[pl.Series], size: int) -> tuple[Ints, Ints]:
+    """The stable order that sorts rows by `keys`, and where in it each run of equal rows starts."""
+    if not keys or not size:
+        return np.arange(size), np.arange(min(size, 1))
+    # Positions stand in for names, which polars could take for patterns.
+    frame = pl.DataFrame({str(position): key for position, key in enumerate(keys)})
+    order = frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series()
+    starts = np.arange(size) == 0
+    for key in keys:
+        ordered = key.gather(order)
+        starts[1:] |= ordered[1:].ne_missing(ordered[:-1]).to_numpy()
+        if starts.all():
+            break
+    return order.cast(pl.Int64).to_numpy(), np.flatnonzero(starts)
