@@ -110,8 +110,8 @@ def _closed_with_notice(graph: MixedGraph) -> MixedGraph:
     if not implied:
         return result
     message = (
-        f"The graph's arrows also imply {listed(implied)}: the reverse would make a cycle, or a collider that "
-        "the graph does not show. If you believe the reverse, draw it."
+        f"The graph's arrows also imply {listed(implied)}: the reverse would make a cycle, or a collider "
+        "that the graph does not show. If you believe the reverse, draw it."
     )
     return replace(result, warnings=(*result.warnings, Notice("implied_arrows", message)))
 
@@ -120,8 +120,8 @@ def _cautions(draft: Draft) -> list[Notice]:
     notices = []
     if draft.selected:
         message = (
-            f"The graph marks {listed(sorted(draft.selected))} as selected. askcause does not correct for how "
-            "rows came to be in the table, so selection may bias every answer."
+            f"The graph marks {listed(sorted(draft.selected))} as selected. askcause does not correct for "
+            "how rows came to be in the table, so selection may bias every answer."
         )
         notices.append(Notice("selected", message))
     if draft.discovered:

@@ -46,6 +46,10 @@ class Draft:
         self.edges.setdefault(canonical(edge), line)
         check_limit(len(self.edges), MOST_EDGES, "edges")
 
+    def warn_once(self, code: str, message: str) -> None:
+        if all(notice.code != code for notice in self.warnings):
+            self.warnings.append(Notice(code, message))
+
     def describe(self, name: str, attribute: str, value: object, line: int | None = None) -> None:
         """Take in one attribute of a variable. Most are about drawing, and mean nothing here."""
         key = attribute.lower()
@@ -62,7 +66,7 @@ class Draft:
 
 
 def canonical(edge: Edge) -> Edge:
-    """The one way to write an edge: pointing right or, where its ends are alike, in the order of the names."""
+    """The one way to write an edge: pointing right or, where its ends are alike, in name order."""
     backwards = (_MARK_ORDER.index(edge.at_a), edge.a) > (_MARK_ORDER.index(edge.at_b), edge.b)
     return edge.flipped() if backwards else edge
 

@@ -24,13 +24,13 @@ _BIF_ASIDES = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?\*/|^[ \t]*property\b[^\n]
 _BIF_NAMES = re.compile(
     r"(\b(?:variable|network)\s)([^{}]*+)(?=\{)"  # a variable's name
     r"|(\]\s*\{)([^{}]*+)(?=\})"  # its states
-    r"|(\()((?:[^(){};]|\([^(){};]*+\))*+)(?=\))"  # the variables of a table, or the states of one of its rows
+    r"|(\()((?:[^(){};]|\([^(){};]*+\))*+)(?=\))"  # a table's variables, or a row's states
 )
 
 
 @dataclass(frozen=True, eq=False)
 class BayesNetwork:
-    """`tables[name]` has an axis for each of `parents[name]`, then one for `name`, along which it sums to 1."""
+    """`tables[name]` has an axis for each of `parents[name]`, then one for `name` that sums to 1."""
 
     states: Mapping[str, tuple[str, ...]]
     parents: Mapping[str, tuple[str, ...]]
@@ -84,7 +84,7 @@ def _load(path: PathLike) -> Any:
 
 
 def _with_aliases(bif: str) -> str:
-    """BIF text with each name spelled in hexadecimal, since pyAgrum rejects names like `Asy/Patch` and `<5`."""
+    """BIF text with its names in hexadecimal, since pyAgrum rejects names like `Asy/Patch` and `<5`."""
     declared: set[str] = set()
 
     def alias(name: str) -> str:

@@ -4,31 +4,63 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 
+from askcause.errors import InputError
 from askcause.files import PathLike, replacing
 from askcause.graph.checks import checked
-from askcause.graph.draft import Draft
-from askcause.graph.model import Edge, GraphKind, MixedGraph
-from askcause.graph.statements import read_statements
+from askcause.graph.draft import MOST_CHARACTERS, Draft
+from askcause.graph.foreign import from_object
+from askcause.graph.formats import read_graph_text
+from askcause.graph.model import Edge, GraphKind, Mark, MixedGraph
+from askcause.graph.network_file import NETWORK_SUFFIXES, is_network_file, read_network
+from askcause.graph.sources import PICKLE_SUFFIXES, read_text, suffix_of
 from askcause.graph.syntax import quoted
+from askcause.words import listed
+
+_DOT_SUFFIXES = (".dot", ".gv")
+_SAVED_SUFFIXES = (*_DOT_SUFFIXES, ".dagitty", ".dag", ".txt")
+_FILE_SUFFIXES = (*_SAVED_SUFFIXES, ".gml", *NETWORK_SUFFIXES, *PICKLE_SUFFIXES)
+_DOT_SHAPES = {Mark.TAIL: "none", Mark.ARROW: "normal", Mark.CIRCLE: "odot"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Graph(MixedGraph):
+    """A causal graph, checked to make sense. Make one with `parse`, `read` or `of`.
+
+    `selected` holds the variables that decided which rows are in the table. `discovered` names the method
+    that found the graph in data, and is None for a graph that somebody drew.
+    """
+
     selected: frozenset[str] = frozenset()
     discovered: str | None = field(default=None, compare=False)
 
-    @classmethod
-    def parse(cls, text: str) -> "Graph":
-        return _finished(read_statements(text))
+    @staticmethod
+    def parse(text: str) -> "Graph":
+        """The graph in `text`: bare edges (`A -> B -> C; A [latent]`), dagitty, DOT, GML or Tetrad text."""
+        if not isinstance(text, str):
+            raise InputError(
+                f"Graph.parse takes text, not {type(text).__name__}. For a file, use Graph.read."
+            )
+        return _finished(read_graph_text(text))
 
-    @classmethod
-    def read(cls, path: PathLike) -> "Graph":
-        return cls.parse(Path(path).read_text())
+    @staticmethod
+    def read(path: PathLike) -> "Graph":
+        """The graph in a file of graph text, or the arrows of a network file."""
+        if is_network_file(path):
+            parents = read_network(path).parents
+            return Graph.of(((parent, node) for node in parents for parent in parents[node]), nodes=parents)
+        text = read_text(path, MOST_CHARACTERS)
+        try:
+            return Graph.parse(text)
+        except InputError as error:
+            located = str(error).startswith("Graph, line")
+            raise InputError(
+                f"{path}{str(error).removeprefix('Graph') if located else f': {error}'}"
+            ) from None
 
-    @classmethod
+    @staticmethod
     def of(
-        cls,
         edges: Iterable[Edge | tuple[str, str]],
         *,
         nodes: Iterable[str] = (),
@@ -36,42 +68,95 @@ class Graph(MixedGraph):
         kind: GraphKind | None = None,
         discovered: str | None = None,
     ) -> "Graph":
-        draft = Draft(kind, latent=set(latent), discovered=discovered)
-        for node in nodes:
+        """The graph of `edges`, each an `Edge` or a (cause, effect) pair. `nodes` adds lone variables.
+
+        Without `kind`, the marks decide: a circle makes a PAG, and `--` a partly directed graph.
+        """
+        if kind not in (None, *get_args(GraphKind)):
+            raise InputError(f"kind={kind!r} is unknown. Use {listed(get_args(GraphKind), 'or')}.")
+        draft = Draft(kind, latent=set(_names(latent)), discovered=discovered)
+        for node in _names(nodes):
             draft.add_node(node)
         for edge in edges:
-            draft.add_edge(edge if isinstance(edge, Edge) else Edge(*edge))
+            draft.add_edge(_as_edge(edge))
         return _finished(draft)
 
     def save(self, path: PathLike) -> None:
+        """Write the graph as DOT if `path` ends in .dot or .gv, and otherwise as dagitty text."""
+        suffix = Path(path).suffix.lower()
+        if suffix in (*_FILE_SUFFIXES, ".gz") and suffix not in _SAVED_SUFFIXES:
+            raise InputError(
+                f"Cannot save a graph as {suffix}. End the name in {listed(_SAVED_SUFFIXES, 'or')}."
+            )
         with replacing(path) as draft:
-            draft.write_text(f"{self}\n", encoding="utf-8")
+            draft.write_text(f"{self._text(dot=suffix in _DOT_SUFFIXES)}\n", encoding="utf-8")
 
     def __str__(self) -> str:
-        lines = [f'discovered="{self.discovered}"'] if self.discovered else []
-        lines += [quoted(n) + (" [latent]" if n in self.latent else "") for n in self.nodes]
-        for e in self.edges:
-            stability = "" if e.stability is None else f" [stability={e.stability}]"
-            lines.append(f"{quoted(e.a)} {e.symbol.replace('o', '@')} {quoted(e.b)}{stability}")
-        return "\n".join([f"{self.kind} {{", *lines, "}"])
+        return self._text(dot=False)
+
+    def __repr__(self) -> str:
+        return f"Graph.parse({str(self)!r})"
+
+    def _text(self, dot: bool) -> str:
+        lines = [f"kind={self.kind}"] if dot else []
+        if self.discovered:
+            lines.append(f"discovered={quoted(self.discovered)}")
+        for node in self.nodes:
+            flags = ["latent"] * (node in self.latent) + ["selected"] * (node in self.selected)
+            if flags or not self.edges_at[node]:
+                lines.append(quoted(node) + _bracketed([f"{flag}=true" if dot else flag for flag in flags]))
+        lines += [_edge_text(edge, dot) for edge in self.edges]
+        return "\n".join([f"{'digraph' if dot else self.kind} {{", *(f"  {line}" for line in lines), "}"])
 
 
 def as_graph(source: object) -> Graph:
+    """Whatever a user gives as a graph: a Graph, a file's path, graph text, or another library's graph."""
     if isinstance(source, Graph):
         return source
-    if isinstance(source, os.PathLike) or str(source).endswith((".dot", ".txt", ".dagitty")):
-        return Graph.read(str(source))
-    return Graph.parse(str(source))
+    if isinstance(source, MixedGraph):
+        return Graph.of(source.edges, nodes=source.nodes, latent=source.latent, kind=source.kind)
+    if isinstance(source, os.PathLike):
+        return Graph.read(source)
+    if isinstance(source, str):
+        return Graph.read(source.strip()) if _names_a_file(source.strip()) else Graph.parse(source)
+    return _finished(from_object(source))
+
+
+def _names_a_file(text: str) -> bool:
+    return "\n" not in text and "->" not in text and suffix_of(text) in _FILE_SUFFIXES
 
 
 def _finished(draft: Draft) -> Graph:
     graph = checked(draft)
+    selected = frozenset(draft.selected)
     return Graph(
-        graph.nodes,
-        graph.edges,
-        graph.latent,
-        graph.kind,
-        graph.warnings,
-        frozenset(draft.selected),
-        draft.discovered,
+        graph.nodes, graph.edges, graph.latent, graph.kind, graph.warnings, selected, draft.discovered
     )
+
+
+def _names(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names]
+
+
+def _as_edge(edge: object) -> Edge:
+    if isinstance(edge, Edge):
+        return edge
+    if isinstance(edge, tuple | list) and len(edge) == 2:
+        return Edge(str(edge[0]), str(edge[1]))
+    raise InputError(f"{edge!r} is not an edge. Give (cause, effect) pairs, or give text to Graph.parse.")
+
+
+def _edge_text(edge: Edge, dot: bool) -> str:
+    attributes = [] if edge.stability is None else [f"stability={float(edge.stability)}"]
+    if dot and edge.symbol != "->":
+        attributes += [
+            "dir=both",
+            f"arrowtail={_DOT_SHAPES[edge.at_a]}",
+            f"arrowhead={_DOT_SHAPES[edge.at_b]}",
+        ]
+    symbol = "->" if dot else edge.symbol.replace("o", "@")
+    return f"{quoted(edge.a)} {symbol} {quoted(edge.b)}{_bracketed(attributes)}"
+
+
+def _bracketed(attributes: list[str]) -> str:
+    return f" [{', '.join(attributes)}]" if attributes else ""

@@ -8,7 +8,7 @@ from askcause.errors import InputError
 from askcause.files import PathLike
 from askcause.words import suggestion
 
-_PICKLES = (".pkl", ".pickle", ".joblib")
+PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib")
 
 
 def suffix_of(path: PathLike) -> str:
@@ -18,7 +18,7 @@ def suffix_of(path: PathLike) -> str:
 
 def read_bytes(path: PathLike, most: int) -> bytes:
     """The file's content, unzipped if its name ends in `.gz`."""
-    if suffix_of(path) in _PICKLES:
+    if suffix_of(path) in PICKLE_SUFFIXES:
         raise InputError(
             f"{path} is a pickle, and opening one can run any code. If you trust it, load it in Python and "
             "save the graph as DOT, or the network as BIF."
@@ -34,7 +34,7 @@ def read_bytes(path: PathLike, most: int) -> bytes:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     if len(content) > most:
         raise InputError(
-            f"{path} holds more than {most / 1e6:.0f} MB, the most that askcause reads as a graph."
+            f"{path} holds more than {most / 1e6:.0f} MB, the limit for such a file. Is it the right one?"
         )
     return content
 

@@ -1,25 +1,17 @@
 """What the statements of DOT, dagitty and bare edges mean."""
 
 import itertools
-import math
 import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from askcause.graph.attributes import FLAGS, Attributes, drawn_edge, read_attributes
 from askcause.graph.draft import MOST_EDGES, Draft, check_limit, refusal
-from askcause.graph.model import Edge, GraphKind, Mark
-from askcause.graph.syntax import QUOTE_NAMES, marks_of, parse_tree, unquoted
-from askcause.notices import Notice
-from askcause.words import suggestion
+from askcause.graph.model import GraphKind
+from askcause.graph.syntax import QUOTE_NAMES, parse_tree, unquoted
 
 _KINDS: dict[str, GraphKind] = {"dag": "dag", "pdag": "pdag", "cpdag": "pdag", "mpdag": "pdag", "pag": "pag"}
-_DAGITTY_INITIALS = {"l": "latent", "u": "latent", "e": "exposure", "o": "outcome", "a": "adjusted"}
-_FLAGS = ("latent", "unobserved", "hidden", "observed", "selected")
-_ROLES = ("exposure", "outcome", "adjusted", "source", "target")  # the question gives these, not the graph
-_ARROW_SHAPES = {"none": Mark.TAIL, "odot": Mark.CIRCLE}
-_DIRECTIONS = {"forward": (False, True), "back": (True, False), "both": (True, True), "none": (False, False)}
 
-Attributes = dict[str, str]
 Defaults = dict[str, Attributes]
 
 
@@ -68,9 +60,11 @@ class _Reader:
     def setting(self, key: Any, value: Any) -> None:
         if key == "discovered":
             self.draft.discovered = unquoted(value)
-        elif self.dialect == "bare" or key.lower() in _FLAGS:
+        elif key == "kind" and unquoted(value) in _KINDS:
+            self.draft.kind = _KINDS[unquoted(value)]
+        elif self.dialect == "bare" or key.lower() in FLAGS:
             raise refusal(
-                f"{key}={value} is neither an edge nor a variable. Mark a latent as L [latent]. {QUOTE_NAMES}",
+                f"{key}={value} is not an edge or a variable. Mark a latent as L [latent]. {QUOTE_NAMES}",
                 key.line,
             )
 
@@ -95,13 +89,11 @@ class _Reader:
         doubt = f"'{left} {right}' could be one name or two. {QUOTE_NAMES} Put ; between two statements."
         if self.dialect == "bare" or not (_has_edge(first) and _has_edge(second)):
             raise refusal(doubt, right.line)
-        if all(notice.code != "names_run_together" for notice in self.draft.warnings):
-            message = f"Graph, line {right.line}: {doubt} It was read as two."
-            self.draft.warnings.append(Notice("names_run_together", message))
+        self.draft.warn_once("names_run_together", f"Graph, line {right.line}: {doubt} It was read as two.")
 
     def chain(self, chain: Any, defaults: Defaults) -> set[str]:
         steps = [child for child in chain.children if isinstance(child, str) or child.data != "attributes"]
-        attributes = _attributes(chain.children[len(steps) :])
+        attributes = read_attributes(chain.children[len(steps) :])
         first = _first_token(chain)
         if len(steps) == 1 and attributes is not None and self.sets_defaults(first):
             defaults[first.lower()] = defaults[first.lower()] | attributes
@@ -141,68 +133,20 @@ class _Reader:
             )
 
     def join(self, left: set[str], mark: Any, right: set[str], attributes: Attributes) -> None:
-        if "latent" in attributes:
+        if not attributes.keys().isdisjoint(FLAGS):
             raise refusal(
-                "[latent] stands on an edge, so it is unclear which variable is meant. "
+                "A mark such as [latent] stands on an edge, so it is unclear which variable is meant. "
                 "Give the variable a statement of its own, as in L [latent].",
                 mark.line,
             )
         if "invis" in attributes.get("style", ""):
-            if all(notice.code != "invisible_edge" for notice in self.draft.warnings):
-                message = (
-                    f"Edges with style=invis (first on line {mark.line}) were read as layout, not causes."
-                )
-                self.draft.warnings.append(Notice("invisible_edge", message))
+            message = f"Edges with style=invis (first on line {mark.line}) were read as layout, not causes."
+            self.draft.warn_once("invisible_edge", message)
             return
         self.edges_written += len(left) * len(right)
         check_limit(self.edges_written, MOST_EDGES, "edges")
-        at_a, at_b = _drawn_marks(mark, attributes)
-        stability = _stability(attributes, mark.line)
         for a, b in itertools.product(sorted(left), sorted(right)):
-            self.draft.add_edge(Edge(a, b, at_a, at_b, stability), mark.line)
-
-
-def _attributes(lists: list[Any]) -> Attributes | None:
-    found: Attributes = {}
-    for attribute in (item for items in lists for item in items.children if not isinstance(item, str)):
-        token, *value = attribute.children
-        key = unquoted(token).lower()
-        if not value:
-            key = _DAGITTY_INITIALS.get(key, key)
-            if key not in _FLAGS + _ROLES:
-                raise refusal(
-                    f"[{token}] is an unknown mark.{suggestion(key, _FLAGS + _ROLES)} "
-                    f"Mark an unrecorded variable as [latent]. {QUOTE_NAMES}",
-                    token.line,
-                )
-        found[key] = unquoted(value[0]) if value else "true"
-    return found if lists else None
-
-
-def _drawn_marks(mark: Any, attributes: Attributes) -> tuple[Mark, Mark]:
-    """The ends as Graphviz would draw them, given `dir`, `arrowtail` and `arrowhead`."""
-    if mark not in ("->", "--"):
-        return marks_of(mark, mark.line)
-    direction = attributes.get("dir", "forward" if mark == "->" else "none").lower()
-    if direction not in _DIRECTIONS:
-        raise refusal(f"dir={direction!r} is unknown. Use forward, back, both or none.", mark.line)
-    at_a, at_b = (
-        _ARROW_SHAPES.get(attributes.get(end, ""), Mark.ARROW) if drawn else Mark.TAIL
-        for end, drawn in zip(("arrowtail", "arrowhead"), _DIRECTIONS[direction], strict=True)
-    )
-    return at_a, at_b
-
-
-def _stability(attributes: Attributes, line: int) -> float | None:
-    if "stability" not in attributes:
-        return None
-    try:
-        share = float(attributes["stability"])
-    except ValueError:
-        share = math.nan
-    if not 0 <= share <= 1:
-        raise refusal(f"stability={attributes['stability']!r} is not a share from 0 to 1. Remove it.", line)
-    return share
+            self.draft.add_edge(drawn_edge(a, mark, b, attributes, mark.line), mark.line)
 
 
 def _has_edge(chain: Any) -> bool:

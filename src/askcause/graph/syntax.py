@@ -69,6 +69,7 @@ _KEYWORDS = {
     "o",
     "pag",
     "pdag",
+    "strict",
     "subgraph",
 }
 _ESCAPED = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
@@ -91,7 +92,7 @@ def parse_tree(text: str) -> Branch:
             check_limit(seen["MARK"], MOST_EDGES, "edges")
             if token.type == "MARK":
                 marks_of(token, token.line)
-        tree: Branch = parser.feed_eof(token)
+        tree: Branch = parser.feed_eof(token)  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
         if isinstance(error, UnexpectedToken) and error.token.type == "$END":
             raise refusal(
@@ -106,8 +107,8 @@ def parse_tree(text: str) -> Branch:
 def marks_of(symbol: str, line: int | None) -> tuple[Mark, Mark]:
     if symbol not in _MARKS:
         raise refusal(
-            f"{symbol[:20]!r} is an unknown edge mark. Use -> or <- for a cause, <-> for a hidden common cause, "
-            f"-- for an unknown direction, or o-> and o-o in a PAG. {QUOTE_NAMES}",
+            f"{symbol[:20]!r} is an unknown edge mark. Use -> or <- for a cause, <-> for a hidden "
+            f"common cause, -- for an unknown direction, or o-> and o-o in a PAG. {QUOTE_NAMES}",
             line,
         )
     return _MARKS[symbol]
@@ -121,7 +122,7 @@ def unquoted(token: "Token") -> str:
 
 def quoted(name: str) -> str:
     """The name as graph text spells it: in quotes, unless it is a plain word."""
-    if re.fullmatch(r"[A-Za-z0-9_]+", name) and name.lower() not in _KEYWORDS:
+    if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*|[0-9]+", name) and name.lower() not in _KEYWORDS:
         return name
     return f'"{name.translate(str.maketrans(_ESCAPED))}"'
 
