@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from askcause.errors import AskcauseError, NotIdentifiable
 from askcause.identify.plans import Plan
 from askcause.notices import Notice
 from askcause.questions import Question
@@ -25,7 +26,7 @@ def answer_json(view: View) -> str:
         finding=view.finding(),
         plan=result.plan and plan_fields(result.plan),
         plans=several,
-        rows=[_row(result, row) for row in view.result.table.iter_rows(named=True)],
+        rows=[_row(result, row) for row in result.table.iter_rows(named=True)],
         warnings=warning_fields(result.warnings),
         event=result.event,
         confidence=result.confidence,
@@ -34,6 +35,19 @@ def answer_json(view: View) -> str:
         readings=result.readings,
         facts=result.facts,
     )
+
+
+def plan_json(plan: Plan, alternatives: Iterable[Iterable[str]]) -> str:
+    fields = plan_fields(plan) | {"alternatives": [list(names) for names in alternatives]}
+    return as_json(question=plan.question, plan=fields, warnings=warning_fields(plan.warnings))
+
+
+def error_json(error: AskcauseError) -> str:
+    if isinstance(error, NotIdentifiable):
+        return as_json(
+            error={"kind": "not_identifiable", "message": error.reason, "remedies": error.remedies}
+        )
+    return as_json(error={"kind": "input", "message": str(error), "remedies": []})
 
 
 def as_json(**fields: Any) -> str:

@@ -1,31 +1,200 @@
 """How the answer to `Effect` is shown."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
+import polars as pl
+
+from askcause.questions import Effect
+from askcause.render import phrases
+from askcause.render.phrases import conditions, group_of, label, outcome, outcome_level, sentence, tupled
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, height_for, label_rows
-from askcause.render.style import drawing
+from askcause.render.style import BLUE, FAINT, GREY, drawing
 from askcause.render.view import Section, View
-from askcause.words import counted
+from askcause.words import listed, rounded, shown
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+Row: TypeAlias = Mapping[str, Any]
+
+MOST_TOLD, MOST_DRAWN = 3, 40
 
 
 class EffectView(View):
+    @property
+    def question(self) -> Effect:
+        return cast(Effect, self.result.question)
+
     def title(self) -> str:
-        return "Effect"
+        return f"The effect of {listed(self.question.treatments)} on {self.question.on}"
 
     def finding(self) -> str:
-        return f"The answer has {counted(self.result.table.height, 'row')}."
+        rows, plan = self.result.table.to_dicts(), self.result.plan
+        if plan and plan.route == "no_effect":
+            treatment = listed(self.question.treatments)
+            return (
+                f"Changing {treatment} has no effect on {self.question.on}: the graph has no causal path between "
+                "them in that direction. This follows from the graph, whatever the table shows."
+            )
+        if len(rows) <= MOST_TOLD:
+            return " ".join(self._told(row, rows[:place]) for place, row in enumerate(rows))
+        return self._summary(rows)
 
-    def plot(self) -> "Figure":
-        rows = self.result.table.to_dicts()
-        with drawing(height=height_for(len(rows))) as figure:
-            axes = figure.subplots()
-            draw_intervals(axes, rows)
-            label_rows(axes, self.result.table.to_series().to_list())
-        return figure
+    def table(self) -> pl.DataFrame:
+        doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
+        return self.result.table.drop(doubt)
+
+    def table_note(self) -> str:
+        notes = [f"mean_level and mean_baseline are {outcome(self.result)} under each of the two settings."]
+        if self.question.scale != "difference" and not self.result.exact:
+            notes.append("std_error is that of the estimate's logarithm.")
+        elif self.question.scale == "difference" and self.result.event is not None:
+            notes.append("An estimate of 0.01 is one percentage point.")
+        return " ".join(notes[self.result.table["mean_level"].is_null().all() :])
 
     def sections(self) -> list[Section]:
         return plan_sections(self.result.plan)
+
+    def caption(self) -> str:
+        if self.result.exact or self.result.table["conf_low"].is_null().all():
+            return ""
+        name = phrases.interval_name(self.result.confidence)
+        return f"A dot is an estimate, and its bar the {name}. A bar that crosses the upright line allows no effect."
+
+    def plot(self) -> "Figure":
+        rows = self.result.table.head(MOST_DRAWN).to_dicts()
+        with_levels = all(row["mean_level"] is not None and row["mean_baseline"] is not None for row in rows)
+        with drawing(9 if with_levels else 7, height_for(len(rows)) + 0.6) as figure:
+            panels = figure.subplots(1, 1 + with_levels, sharey=True, squeeze=False)[0]
+            self._draw_effects(panels[0], rows)
+            if with_levels:
+                self._draw_levels(panels[1], rows)
+            for axes in panels:
+                label_rows(axes, [self._row_name(row) for row in rows])
+            cut = f" (the first {len(rows)} of {self.result.table.height:,} rows)"
+            heading = self.title() + cut * (len(rows) < self.result.table.height)
+            figure.suptitle(
+                label(sentence(f"{self._whom({})}{heading[0].lower()}{heading[1:]}"), 80),
+                x=0.01,
+                ha="left",
+                weight="bold",
+            )
+        return figure
+
+    def _draw_effects(self, axes: "Axes", rows: list[dict[str, Any]]) -> None:
+        name, factor = phrases.change_axis(self.result)
+        if self.question.scale != "difference":
+            name, factor = f"{sentence(self.question.scale.replace('_', ' '))} for {outcome(self.result)}", 1
+        draw_intervals(axes, rows, factor=factor, reference=self._no_effect)
+        axes.set_xlabel(label(name, 44))
+
+    def _draw_levels(self, axes: "Axes", rows: list[dict[str, Any]]) -> None:
+        factor, unit = (1, "") if self.result.event is None else (100, " (%)")
+        before, after = ([factor * row[column] for row in rows] for column in ("mean_baseline", "mean_level"))
+        heights = range(len(rows))
+        levels = {shown(tupled(row["level"])) for row in rows}
+        names = shown(tupled(rows[0]["baseline"])), levels.pop() if len(levels) == 1 else "the row's level"
+        axes.hlines(heights, before, after, color=FAINT, linewidth=4)
+        axes.plot(before, heights, "s", color=GREY, fillstyle="none", label=label(f"at {names[0]}", 22, 1))
+        axes.plot(after, heights, "D", color=BLUE, label=label(f"at {names[1]}", 22, 1))
+        axes.margins(x=0.15)
+        axes.set_xlabel(label(sentence(outcome(self.result)) + unit, 44))
+        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0, handletextpad=0)
+
+    def _row_name(self, row: Row) -> str:
+        group = conditions(group_of(self.result, row))
+        if not group:
+            return phrases.contrast(row)
+        if self.result.table["level"].n_unique() == 1:
+            return f"{group} ({shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))})"
+        return f"{shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))}, {group}"
+
+    @property
+    def _no_effect(self) -> float:
+        return 0 if self.question.scale == "difference" else 1
+
+    def _told(self, row: Row, earlier: list[dict[str, Any]]) -> str:
+        """One row in full. What an earlier row has named is `it`."""
+        repeated = bool(earlier) and earlier[-1]["level"] == row["level"]
+        subject = "it" if repeated else self._setting(row)
+        target = "the outcome" if earlier else outcome(self.result)
+        if self.result.exact and row["estimate"] == self._no_effect:
+            return sentence(f"{self._whom(row)}{subject} leaves {target} unchanged.")
+        levels = ""
+        if row["mean_level"] is not None and row["mean_baseline"] is not None:
+            before, after = (
+                outcome_level(self.result, row[name]) for name in ("mean_baseline", "mean_level")
+            )
+            levels = f", from {before} to {after}"
+        if self._allows_no_effect(row):
+            return sentence(
+                f"{self._whom(row)}{subject} has no clear effect on {target}: the estimate is {self._size(row)}"
+                f"{levels}, and the {self._interval(row)} includes no effect at all."
+            )
+        verb = "raises" if row["estimate"] > self._no_effect else "lowers"
+        size = f" by {phrases.change(self.result, row['estimate'], signed=False)}{levels}"
+        if self.question.scale != "difference":
+            size = f"{levels.removeprefix(',')}, {self._size(row)}"
+        return sentence(f"{self._whom(row)}{subject} {verb} {target}{size} ({self._interval(row)}).")
+
+    def _summary(self, rows: list[dict[str, Any]]) -> str:
+        """Many rows, by their two ends."""
+        low, *_, high = sorted(rows, key=lambda row: row["estimate"])
+        ends = [f"{self._size(row)} ({self._row_name(row)}; {self._interval(row)})" for row in (low, high)]
+        told = sentence(
+            f"{self._whom({})}the effect of {listed(self.question.treatments)} on {outcome(self.result)} runs "
+            f"from {ends[0]} to {ends[1]}."
+        )
+        if self.result.exact or any(row["conf_low"] is None for row in rows):
+            return told
+        unclear = sum(map(self._allows_no_effect, rows))
+        return (
+            f"{told} The interval includes no effect at all in {unclear or 'none'} of the {len(rows):,} rows. "
+            "Chance alone spreads estimates apart, so the two ends tend to overstate the range."
+        )
+
+    def _setting(self, row: Row) -> str:
+        level, baseline = (shown(tupled(row[column])) for column in ("level", "baseline"))
+        return f"setting {listed(self.question.treatments)} to {level} rather than {baseline}"
+
+    def _whom(self, row: Row) -> str:
+        """`where Profile is 0, `, or nothing for everyone. An empty row stands for all the rows."""
+        question = self.question
+        parts = []
+        if given := conditions({**(question.where or {}), **(group_of(self.result, row) if row else {})}):
+            parts.append(f"where {given}")
+        if question.among == "treated":
+            parts.append(
+                f"among those who did get {listed(question.treatments)} = {shown(tupled(row['level']))}"
+                if row
+                else "among the treated"
+            )
+        if question.among == "overlap":
+            parts.append("among those who could well have had either value")
+        if question.instrument:
+            parts.append(f"for those whose {listed(question.treatments)} is moved by {question.instrument}")
+        return "".join(f"{part}, " for part in parts)
+
+    def _allows_no_effect(self, row: Row) -> bool:
+        return row["conf_low"] is not None and bool(row["conf_low"] <= self._no_effect <= row["conf_high"])
+
+    def _size(self, row: Row) -> str:
+        if self.question.scale == "difference":
+            return phrases.change(self.result, row["estimate"])
+        return (
+            f"{'a ratio' if self.question.scale == 'ratio' else 'an odds ratio'} of {_ratio(row['estimate'])}"
+        )
+
+    def _interval(self, row: Row) -> str:
+        if self.question.scale == "difference" or self.result.exact or row["conf_low"] is None:
+            return phrases.change_interval(self.result, row)
+        name = phrases.interval_name(self.result.confidence)
+        return f"{name} {_ratio(row['conf_low'])} to {_ratio(row['conf_high'])}"
+
+
+def _ratio(value: float) -> str:
+    """With a further digit near 1, so that a bound is not read as 1 when it is not."""
+    return rounded(value, 4 if 0 < abs(value - 1) < 0.02 else 3)

@@ -85,6 +85,14 @@ def group_of(result: Result, row: Mapping[str, Any]) -> dict[str, Any]:
     return {name: row[column] for name, column in result.groups.items()}
 
 
+def grouped(said: Mapping[str, str]) -> dict[str, list[str]]:
+    """The names of which each thing is said."""
+    groups: dict[str, list[str]] = {}
+    for name, text in said.items():
+        groups.setdefault(text, []).append(name)
+    return groups
+
+
 def tupled(cell: Any) -> Any:
     """A joint intervention's values come out of a table as a list, and read as a tuple."""
     return tuple(cell) if isinstance(cell, list) else cell

@@ -3,8 +3,10 @@
 import textwrap
 from collections.abc import Iterable
 
+from askcause.identify.plans import Plan
 from askcause.notices import Notice
 from askcause.render.phrases import inert
+from askcause.render.plan import plan_sections
 from askcause.render.tables import text_table
 from askcause.render.view import Section, View
 
@@ -14,14 +16,20 @@ WIDTH = 100
 def answer_text(view: View, *, warnings: bool = True) -> str:
     """The finding, the table, the sections and, unless they are shown elsewhere, the warnings."""
     result = view.result
-    sections = [*view.sections(), Section("Method", points=result.method), _readings(view)]
     blocks = [
         wrapped(view.finding()),
         text_table(view.table(), result.confidence),
-        *(section_text(section, result.confidence) for section in sections),
+        *(section_text(section, result.confidence) for section in view.all_sections()),
         warnings_text(result.warnings) if warnings else "",
     ]
     return "\n\n".join(filter(None, blocks))
+
+
+def plan_text(plan: Plan, alternatives: Iterable[Iterable[str]]) -> str:
+    """A plan on its own, with the other sets that would do."""
+    others = Section("Other valid sets", points=[", ".join(names) or "no column" for names in alternatives])
+    sections = [*plan_sections(plan), others]
+    return "\n\n".join(filter(None, map(section_text, sections)))
 
 
 def section_text(section: Section, confidence: float = 0.95) -> str:
@@ -49,8 +57,3 @@ def wrapped(text: str, lead: str = "", hang: int = 0) -> str:
         break_long_words=False,
         break_on_hyphens=False,
     )
-
-
-def _readings(view: View) -> Section:
-    readings = "; ".join(f"{name}: {reading}" for name, reading in view.result.readings.items())
-    return Section("How the columns were read", [readings] if readings else [])

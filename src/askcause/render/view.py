@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from askcause.render.phrases import grouped
 from askcause.results import Result
+from askcause.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,6 +55,21 @@ class View(ABC):
         """The columns and rows worth a reader's eye."""
         return self.result.table
 
+    def table_note(self) -> str:
+        """What the table's columns mean, for the reader of a page."""
+        return ""
+
     def sections(self) -> list[Section]:
         """What follows the table. The method, the readings and the warnings are added to every answer."""
         return []
+
+    def all_sections(self) -> list[Section]:
+        readings = grouped(self.result.readings)
+        return [
+            *self.sections(),
+            Section("Method", points=self.result.method),
+            Section(
+                "How the columns were read",
+                points=[f"{listed(names, most=60)}: {how}" for how, names in readings.items()],
+            ),
+        ]

@@ -1,0 +1,90 @@
+"""The command line: flags to questions, answers to standard output, mistakes to an exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from askcause.cli.terminal import tell
+from askcause.errors import AskcauseError, InputError, NotIdentifiable
+from askcause.render.document import error_json
+
+BAD_INPUT, NOT_IDENTIFIABLE, INTERRUPTED = 2, 3, 130
+
+_COMMANDS = {
+    "Start here": ["demo:demo", "plan:plan"],
+    "Ask a table": [
+        "questions:effect",
+        "questions:response",
+        "uplift:uplift",
+        "questions:mediation",
+        "questions:drivers",
+        "questions:possible_effects",
+        "uplift:predict",
+    ],
+    "Explain a model": ["audit:audit", "attribution:attribution"],
+    "Work on the graph": ["questions:check", "discover:discover"],
+    "Experiment": ["simulate:simulate", "paper:paper"],
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    tokens = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(tokens)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has had enough. Python would complain as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _run(tokens: list[str]) -> int:
+    try:
+        command, bound, _ = _app().parse_args(tokens, print_error=False, exit_on_error=False)
+        status = command(*bound.args, **bound.kwargs)
+    except CycloptsError as error:
+        asked = " ".join(["askcause", *(error.command_chain or ())])
+        return _refuse(InputError(f"{error}\nSee `{asked} --help`."), tokens)
+    except AskcauseError as error:
+        return _refuse(error, tokens)
+    return status or 0
+
+
+def _refuse(error: AskcauseError, tokens: list[str]) -> int:
+    unanswerable = isinstance(error, NotIdentifiable)
+    tell(f"{'Not identifiable' if unanswerable else 'Error'}: {error}")
+    if "--json" in tokens:
+        print(error_json(error))
+    return NOT_IDENTIFIABLE if unanswerable else BAD_INPUT
+
+
+def _app() -> App:
+    app = App(
+        name="askcause",
+        help="Ask a table a causal question: get a number with an honest interval, a picture and a reason.",
+        help_epilogue="Exit status: 0 answered, 2 bad input, 3 not identifiable.",
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+    )
+    for title, commands in _COMMANDS.items():
+        group = Group.create_ordered(title)
+        for place, command in enumerate(commands):
+            name = command.partition(":")[2].replace("_", "-")
+            app.command(f"askcause.cli.{command}", name=name, group=group, sort_key=place)
+    return app
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"askcause {version('askcause')}"

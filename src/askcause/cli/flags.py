@@ -1,0 +1,123 @@
+"""The flags that several commands share, each declared once, and how their text is read."""
+
+import csv
+from collections.abc import Collection, Sequence
+from typing import Annotated, Any, TypeAlias
+
+from cyclopts import Group, Parameter
+
+from askcause.errors import InputError
+
+QUESTION, METHOD, TABLE, OUTPUT = map(Group.create_ordered, ("Question", "Method", "Table", "Output"))
+
+
+def flag(group: Group, metavar: str, text: str, *, several: bool = False, **more: Any) -> Parameter:
+    """A flag that takes a value. One that takes `several` reads `A B`, and may be repeated."""
+    return Parameter(
+        group=group, metavar=metavar, help=text, consume_multiple=(1, None) if several else False, **more
+    )
+
+
+GRAPH_HELP = "The causal graph: a file, or text such as 'A -> B -> C; A -> C'."
+
+Treatment: TypeAlias = Annotated[str, flag(QUESTION, "NAME", "The variable to change.")]
+Treatments: TypeAlias = Annotated[
+    list[str],
+    flag(QUESTION, "NAME", "The variable to change; several for a joint intervention.", several=True),
+]
+On: TypeAlias = Annotated[str, flag(QUESTION, "NAME", "The outcome.")]
+Event: TypeAlias = Annotated[
+    str | None,
+    flag(QUESTION, "VALUE", "The outcome's value whose probability is meant. Yes, true or 1 needs none."),
+]
+Level: TypeAlias = Annotated[
+    str | None,
+    flag(QUESTION, "VALUE", "The treatment's value to ask about; by default each but the baseline."),
+]
+Baseline: TypeAlias = Annotated[
+    str | None,
+    flag(QUESTION, "VALUE", "The value to compare with; by default no, false, none, control or the least."),
+]
+By: TypeAlias = Annotated[
+    list[str] | None,
+    flag(
+        QUESTION,
+        "NAME",
+        "Answer for each value of these. A continuous one is cut at quartiles.",
+        several=True,
+    ),
+]
+Where: TypeAlias = Annotated[
+    list[str] | None, flag(QUESTION, "NAME=VALUE", "Only the rows with these values.", several=True)
+]
+Through: TypeAlias = Annotated[list[str] | None, flag(QUESTION, "NAME", "The mediators.", several=True)]
+Instrument: TypeAlias = Annotated[
+    str | None, flag(QUESTION, "NAME", "Ask for the local effect on those whom this variable moves.")
+]
+Latent: TypeAlias = Annotated[
+    list[str] | None,
+    flag(QUESTION, "NAME", "Variables of the graph or network that are not observed.", several=True),
+]
+Adjust: TypeAlias = Annotated[
+    list[str] | None,
+    flag(
+        METHOD,
+        "SET",
+        "optimal (the default), minimal, or columns, which are checked against the graph. '' is no column.",
+        several=True,
+    ),
+]
+Estimator: TypeAlias = Annotated[
+    str, flag(METHOD, "NAME", "auto is doubly robust; pdp is the partial dependence of the tailored model.")
+]
+Seed: TypeAlias = Annotated[int, flag(METHOD, "N", "Fixes every random draw.")]
+Counts: TypeAlias = Annotated[
+    str | None, flag(TABLE, "COLUMN", "How many identical rows each row stands for.")
+]
+Types: TypeAlias = Annotated[
+    list[str] | None,
+    flag(TABLE, "NAME=KIND", "Read a column as this kind, whatever it looks like.", several=True),
+]
+Sheet: TypeAlias = Annotated[str | None, flag(TABLE, "NAME", "The sheet of a workbook.")]
+Json: TypeAlias = Annotated[
+    bool, Parameter(group=OUTPUT, help="Print JSON, for a refusal too.", show_default=False)
+]
+Plot: TypeAlias = Annotated[str | None, flag(OUTPUT, "FILE", "Write the picture, as .png, .svg or .pdf.")]
+
+
+def names(tokens: Sequence[str] | None, known: Collection[str]) -> list[str] | None:
+    """`A B` and `A,B` are two names, unless `A,B` is itself `known`."""
+    if tokens is None:
+        return None
+    return [name for token in tokens for name in ([token] if token in known else split(token))]
+
+
+def split(token: str) -> list[str]:
+    """The parts of `a, b`. A part that holds a comma goes in double quotes."""
+    return [part.strip() for line in csv.reader(token.splitlines(), skipinitialspace=True) for part in line]
+
+
+def adjustment(tokens: Sequence[str] | None, known: Collection[str]) -> str | list[str]:
+    """`adjust` as Python takes it."""
+    if tokens is None:
+        return "optimal"
+    return tokens[0] if list(tokens) in (["optimal"], ["minimal"]) else names(tokens, known) or []
+
+
+def setting(token: str | None, treatments: Sequence[str]) -> Any:
+    """A level or baseline: one value, or `1,0` for a joint intervention."""
+    return tuple(split(token)) if token is not None and len(treatments) > 1 else token
+
+
+def pairs(option: str, tokens: Sequence[str] | None, known: Collection[str] = ()) -> dict[str, str] | None:
+    """`NAME=VALUE` tokens. A name with `=` in it must be `known`."""
+    found: dict[str, str] = {}
+    for token in tokens or ():
+        if "=" not in token:
+            raise InputError(f"{option} takes a name, = and a value, not {token!r}.")
+        starts = [name for name in known if token.startswith(f"{name}=")]
+        name = max(starts, key=len, default=token.partition("=")[0])
+        if name.strip() in found:
+            raise InputError(f"{option} names {name} twice. Give it one value.")
+        found[name.strip()] = token[len(name) + 1 :].strip()
+    return found or None

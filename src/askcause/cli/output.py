@@ -1,0 +1,90 @@
+"""Where an answer goes: standard output, and the files that were asked for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from cyclopts import Parameter
+
+from askcause.answers import Answer
+from askcause.cli import flags
+from askcause.cli.flags import OUTPUT, flag
+from askcause.cli.terminal import tell, warn, working
+from askcause.errors import InputError
+from askcause.files import PathLike, check_target, replacing
+from askcause.words import listed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
+
+_PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    json: flags.Json = False
+    report: Annotated[
+        str | None, flag(OUTPUT, "FILE", "Write the answer as one self-contained HTML page.")
+    ] = None
+    plot: flags.Plot = None
+    save: Annotated[str | None, flag(OUTPUT, "FILE", "Store the answer, for askcause.load or predict.")] = (
+        None
+    )
+
+    def answer(self, work: Callable[[], AnyAnswer], inputs: Sequence[PathLike]) -> None:
+        """Check the targets, do the work, and deliver its answer."""
+        self.check(inputs)
+        with working():
+            answer = work()
+        self.deliver(answer)
+
+    def check(self, inputs: Sequence[PathLike], *others: PathLike | None) -> None:
+        """Refuse now what could not be written later. `others` are a command's own targets."""
+        check_picture(self.plot)
+        check_targets([self.report, self.plot, self.save, *others], inputs)
+
+    def deliver(self, answer: Answer) -> None:
+        # Files come first: a reader such as `head` may close standard output.
+        if self.save is not None:
+            answer.save(self.save)
+            tell(f"Wrote {self.save}")
+        if self.report is not None:
+            write_page(answer.to_html(), self.report)
+        if self.plot is not None:
+            write_picture(answer.plot(), self.plot)
+        print(answer.to_json() if self.json else answer.to_text(warnings=False))
+        warn(answer.warnings)
+
+
+PRINTED = Output()
+"""The default of a command's `output`: text, and no file."""
+
+
+def check_targets(targets: Iterable[PathLike | None], inputs: Sequence[PathLike]) -> None:
+    places = [check_target(target, inputs) for target in targets if target is not None]
+    for place in places:
+        if places.count(place) > 1:
+            raise InputError(f"Two outputs would both be written to {place}. Give each a name of its own.")
+
+
+def check_picture(path: str | None) -> None:
+    if path is not None and Path(path).suffix.lower() not in _PICTURE_SUFFIXES:
+        raise InputError(
+            f"Cannot draw {path}: a picture's name must end in {listed(_PICTURE_SUFFIXES, 'or')}."
+        )
+
+
+def write_page(page: str, path: PathLike) -> None:
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
+    tell(f"Wrote {path}")
+
+
+def write_picture(figure: "Figure", path: PathLike) -> None:
+    with replacing(path) as draft:
+        figure.savefig(draft, format=Path(path).suffix[1:].lower())
+    tell(f"Wrote {path}")

@@ -1,0 +1,60 @@
+"""The command `plan`."""
+
+from typing import Annotated
+
+from askcause.cli import flags
+from askcause.cli.flags import METHOD, QUESTION, flag
+from askcause.cli.output import check_picture, check_targets, write_picture
+from askcause.cli.source import files_named, read_graph
+from askcause.cli.terminal import warn
+from askcause.errors import InputError
+from askcause.identify import planner
+from askcause.questions import Effect, Mediation, TreatmentQuestion
+from askcause.render.document import plan_json
+from askcause.render.graph_picture import plot_plan
+from askcause.render.text import plan_text
+
+
+def plan(
+    *,
+    graph: Annotated[str, flag(QUESTION, "GRAPH", flags.GRAPH_HELP)],
+    treatment: flags.Treatments,
+    on: flags.On,
+    by: flags.By = None,
+    where: flags.Where = None,
+    through: flags.Through = None,
+    instrument: flags.Instrument = None,
+    latent: flags.Latent = None,
+    adjust: flags.Adjust = None,
+    alternatives: Annotated[int, flag(METHOD, "N", "How many other valid sets to list.")] = 5,
+    json: flags.Json = False,
+    plot: flags.Plot = None,
+) -> None:
+    """Which columns may a model see to answer a question, and why? Needs no data.
+
+    Example: askcause plan --graph 'Age -> Drug -> Cure; Age -> Cure' --treatment Drug --on Cure
+
+    With --through it plans a mediation, and with --instrument a local effect.
+    """
+    if alternatives < 0:
+        raise InputError(f"--alternatives counts sets, so it cannot be {alternatives}. Give 0 or more.")
+    if through and (by or where or instrument):
+        raise InputError("A mediation (--through) takes no --by, --where or --instrument. Leave those out.")
+    check_picture(plot)
+    check_targets([plot], files_named(graph))
+    causal = read_graph(graph, latent)
+    treatments, groups, mediators = (
+        flags.names(given, causal.nodes) or [] for given in (treatment, by, through)
+    )
+    conditions = flags.pairs("--where", where, causal.nodes)
+    question: TreatmentQuestion = (
+        Mediation(treatments, on, through=mediators)  # type: ignore[arg-type]
+        if through
+        else Effect(treatments, on, by=groups or None, where=conditions, instrument=instrument)
+    )
+    found = planner.plan(question, causal, adjust=flags.adjustment(adjust, causal.nodes))
+    if plot is not None:
+        write_picture(plot_plan(found), plot)
+    others = found.alternatives(alternatives)
+    print(plan_json(found, others) if json else plan_text(found, others))
+    warn(found.warnings)

@@ -1,0 +1,123 @@
+"""Where a command puts its question: a table with a graph, or a network."""
+
+import glob
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from functools import cached_property
+from os.path import expanduser
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import askcause as ac
+from askcause.answers import Answer
+from askcause.cli import flags
+from askcause.cli.flags import METHOD, QUESTION, TABLE, flag
+from askcause.errors import InputError
+from askcause.graph import Graph, as_graph
+from askcause.graph.network_file import is_network_file
+from askcause.questions import Question
+from askcause.words import listed, suggestion
+
+
+@Parameter(name="*")
+@dataclass
+class Source:
+    data: Annotated[
+        str,
+        Parameter(
+            group=QUESTION,
+            help="A table (CSV, TSV, Parquet, xlsx, gzipped text or a glob); "
+            "or, with no --graph, a network file, for an exact answer.",
+        ),
+    ]
+    _: KW_ONLY
+    graph: Annotated[str | None, flag(QUESTION, "GRAPH", flags.GRAPH_HELP)] = None
+    latent: flags.Latent = None
+    counts: flags.Counts = None
+    weights: Annotated[str | None, flag(TABLE, "COLUMN", "Survey weights.")] = None
+    cluster: Annotated[
+        str | None, flag(TABLE, "COLUMN", "The unit within which rows depend on each other.")
+    ] = None
+    types: flags.Types = None
+    sheet: flags.Sheet = None
+    seed: flags.Seed = 0
+    confidence: Annotated[float, flag(METHOD, "SHARE", "The confidence of the intervals.")] = 0.95
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that must not be written over."""
+        return files_named(self.data, self.graph)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self._network.graph.nodes if self.graph is None else self._graph.nodes
+
+    def names(self, tokens: list[str] | None) -> Any:
+        return flags.names(tokens, self.variables)
+
+    def ask(self, question: Question, *, adjust: list[str] | None = None, estimator: str = "auto") -> Answer:
+        """Estimated from the table, or exact from the network."""
+        if self.graph is not None:
+            return self.study().ask(
+                question, adjust=flags.adjustment(adjust, self.variables), estimator=estimator
+            )
+        network = self._network
+        given = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
+        given += ["adjust"] * (adjust is not None) + ["estimator"] * (estimator != "auto")
+        if unused := [f"--{name}" for name in given if name not in ("data", "latent")]:
+            raise InputError(
+                f"A network's answer is exact, so {listed(unused)} would change nothing. Leave that out, "
+                "or draw a table with `askcause simulate` and ask the table."
+            )
+        return network.ask(question)
+
+    def study(self) -> "ac.Study":
+        return ac.Study(
+            self.data,
+            self._graph,
+            counts=self.counts,
+            weights=self.weights,
+            cluster=self.cluster,
+            types=flags.pairs("--types", self.types, self._graph.nodes),
+            sheet=self.sheet,
+            seed=self.seed,
+            confidence=self.confidence,
+        )
+
+    @cached_property
+    def _graph(self) -> Graph:
+        if self.graph is None:
+            raise InputError("This question needs a table and its causal graph. Give the graph with --graph.")
+        return read_graph(self.graph, self.latent)
+
+    @cached_property
+    def _network(self) -> "ac.Network":
+        if not is_network_file(self.data):
+            raise InputError(
+                f"{self.data} is not a network file (such as .bif), so it needs a causal "
+                "graph: a table alone cannot tell causes from effects. Give one with --graph."
+            )
+        return read_network(self.data, self.latent)
+
+
+def read_graph(given: str, latent: list[str] | None) -> Graph:
+    """`--graph`, with the variables of `--latent` hidden."""
+    graph = as_graph(given)
+    hidden = flags.names(latent, graph.nodes) or []
+    for name in hidden:
+        if name not in graph.nodes:
+            raise InputError(
+                f"--latent names {name!r}, which the graph lacks.{suggestion(name, graph.nodes)}"
+            )
+    return replace(graph, latent=graph.latent.union(hidden))
+
+
+def read_network(path: str, latent: list[str] | None) -> "ac.Network":
+    return ac.Network(path, latent=flags.names(latent, ()) or ())
+
+
+def files_named(*given: str | None) -> list[Path]:
+    """The files that these paths or globs name. A graph's text names none."""
+    patterns = [expanduser(form) for text in given if text for form in (glob.escape(text), text)]  # noqa: PTH111
+    return [Path(found) for pattern in patterns for found in glob.glob(pattern, recursive=True)]  # noqa: PTH207

@@ -1,0 +1,254 @@
+"""The graph as a picture, with each variable's role written in its box."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from askcause.graph.model import Edge, Mark, MixedGraph, Path
+from askcause.identify.plans import Plan
+from askcause.kinds import Floats
+from askcause.render.graph_layout import Layout, cut_down, lay_out, subgraph, twins_in
+from askcause.render.phrases import label
+from askcause.render.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, drawing
+from askcause.words import listed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Pair: TypeAlias = tuple[str, str]
+
+_MARGIN, _NOTE_HEIGHT, _TITLE_HEIGHT = 8, 13, 26
+_NAME_SIZE, _WORD_SIZE, _LINE_HEIGHT = 10, 8, 12.5
+
+
+@dataclass(frozen=True)
+class _Look:
+    word: str
+    border: str
+    fill: str = "white"
+    ink: str = INK
+    dashes: Any = "solid"
+    corner: float = 7
+
+
+_PLAIN = _Look("", GREY)
+_LOOKS = {
+    "treatment": _Look("treatment", BLUE, BLUE, "white"),
+    "outcome": _Look("outcome", INK, INK, "white"),
+    "adjusted": _Look("adjusted for", GREEN, "#dff3ec", corner=0),
+    "used": _Look("used", GREEN, "#dff3ec"),
+    "mediator": _Look("mediator", ORANGE, "#fcf1d9"),
+    "instrument": _Look("instrument", PURPLE, "#f8e9f1"),
+    "barred": _Look("× kept out", RED, "#fdf0e7"),
+    "latent": _Look("not observed", GREY, ink=GREY, dashes=(0, (3, 2)), corner=14),
+}
+
+
+@dataclass(frozen=True)
+class _Box:
+    text: str
+    look: _Look
+    size: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class _Stroke:
+    colour: str
+    width: float
+    text: str
+
+
+@dataclass(frozen=True)
+class _Picture:
+    boxes: Mapping[str, _Box]
+    strokes: Mapping[Edge, _Stroke]
+    layout: Layout
+    notes: list[str]
+    size: Floats
+
+
+def plot_plan(plan: Plan) -> "Figure":
+    """The plan's graph, with what the models see and what they must not."""
+    question = plan.question
+    return plot_graph(
+        plan.graph, plan.roles, title=f"The plan for {listed(question.treatments)} on {question.on}"
+    )
+
+
+def plot_graph(
+    graph: MixedGraph,
+    roles: Mapping[str, str] | None = None,
+    *,
+    marked: Iterable[Path] = (),
+    edge_labels: Mapping[Pair, str] | None = None,
+    edge_widths: Mapping[Pair, float] | None = None,
+    title: str = "",
+) -> "Figure":
+    """A figure of the graph's own size.
+
+    Args:
+        roles: A plan's role for each variable, or any other word to write in its box.
+        marked: Paths to draw thick and orange.
+        edge_labels: Text for the edge between two variables.
+        edge_widths: Widths in points, likewise.
+    """
+    with drawing() as figure:
+        picture = _compose(graph, roles or {}, marked, edge_labels or {}, edge_widths or {})
+        width, height = picture.size
+        heading = label(title, int(width / 7), 2)
+        whole = height + (_TITLE_HEIGHT + _LINE_HEIGHT * heading.count("\n") if title else 0)
+        figure.set_layout_engine("none")
+        figure.set_size_inches(width / 72, whole / 72)
+        axes = figure.add_axes((0, 0, 1, height / whole))
+        axes.set_title(heading, x=_MARGIN / width)
+        _paint(axes, picture)
+    return figure
+
+
+def draw_graph(
+    axes: "Axes",
+    graph: MixedGraph,
+    roles: Mapping[str, str] | None = None,
+    *,
+    marked: Iterable[Path] = (),
+    edge_labels: Mapping[Pair, str] | None = None,
+    edge_widths: Mapping[Pair, float] | None = None,
+) -> None:
+    """What `plot_graph` draws, scaled to fit `axes`."""
+    _paint(axes, _compose(graph, roles or {}, marked, edge_labels or {}, edge_widths or {}))
+
+
+def _compose(
+    graph: MixedGraph,
+    roles: Mapping[str, str],
+    marked: Iterable[Path],
+    labels: Mapping[Pair, str],
+    widths: Mapping[Pair, float],
+) -> _Picture:
+    roles = {**roles, **dict.fromkeys(graph.latent, "latent")}
+    ends = [[node for node in graph.nodes if roles.get(node) == role] for role in ("treatment", "outcome")]
+    causal = graph.descendants(ends[0]) & graph.ancestors(ends[1])
+    stressed = [step for path in marked for step in path.edges]
+    named = [*ends[0], *ends[1], *(node for step in stressed for node in (step.a, step.b))]
+    named += itertools.chain(*labels, *widths)
+    twins = twins_in(graph, roles, set(named))
+    folded = subgraph(graph, set(graph.nodes).difference(*(crowd[1:] for crowd in twins.values())))
+    seen = [node for node in graph.nodes if roles.get(node) in ("adjusted", "used", "mediator", "instrument")]
+    shown = cut_down(folded, [*named, *seen, *sorted(causal)])
+
+    def stroke(edge: Edge) -> _Stroke:
+        colour, width = GREY, 1.1
+        if edge in stressed or edge.flipped() in stressed:
+            colour, width = RED, 3
+        elif {edge.a, edge.b} <= causal and {edge.at_a, edge.at_b} == {Mark.TAIL, Mark.ARROW}:
+            colour, width = BLUE, 2
+        pair = (edge.a, edge.b) if (edge.a, edge.b) in {**labels, **widths} else (edge.b, edge.a)
+        return _Stroke(colour, widths.get(pair, width), label(labels.get(pair, "")))
+
+    boxes = {node: _box(twins.get(node, [node]), roles.get(node)) for node in shown.nodes}
+    strokes = {edge: stroke(edge) for edge in shown.edges}
+    layout = lay_out(shown, {node: box.size for node, box in boxes.items()}, gap=64 if labels else 40)
+    notes = _notes(strokes, sum(len(twins.get(node, [node])) for node in shown.nodes), len(graph.nodes))
+    width = max([layout.size[0], 280, *(_text_width(note, _WORD_SIZE) for note in notes)])
+    height = layout.size[1] + _NOTE_HEIGHT * (len(notes) + 0.7 * bool(notes))
+    return _Picture(boxes, strokes, layout, notes, np.array([width, height]) + 2 * _MARGIN)
+
+
+def _box(names: list[str], role: str | None) -> _Box:
+    look = _PLAIN if role in (None, "unneeded") else _LOOKS.get(role, _Look(label(role, 22, 1), GREY))
+    if len(names) == 1:
+        text = label(names[0], 20)
+    else:
+        lines = [label(name, 28, 1) for name in names]
+        text = "\n".join(lines if len(lines) <= 12 else [*lines[:10], f"and {len(lines) - 10:,} more"])
+    width = max(_text_width(text, _NAME_SIZE), _text_width(look.word, _WORD_SIZE), 20)
+    return _Box(text, look, (width + 18, _LINE_HEIGHT * (text.count("\n") + 1 + bool(look.word)) + 12))
+
+
+def _text_width(text: str, size: float) -> float:
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    font = FontProperties(size=size)
+    return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
+
+
+def _notes(strokes: Mapping[Edge, _Stroke], drawn: int, total: int) -> list[str]:
+    symbols = {edge.symbol for edge in strokes}
+    colours = {stroke.colour for stroke in strokes.values()}
+    notes = {
+        "Thick blue arrows carry the effect.": BLUE in colours,
+        "The thickest, orange lines are the marked path.": RED in colours,
+        "A dashed arrow with two heads is a hidden common cause.": "<->" in symbols,
+        "A line with no head is an edge whose direction is unknown.": "--" in symbols,
+        "A circle is an end that may be a head or a tail.": any("o" in symbol for symbol in symbols),
+        f"Only the {drawn:,} variables that matter most here are drawn, of {total:,}.": drawn < total,
+    }
+    return [note for note, needed in notes.items() if needed]
+
+
+def _paint(axes: "Axes", picture: _Picture) -> None:
+    width, height = picture.size
+    scale = min(axes.bbox.width / width, axes.bbox.height / height) * 72 / axes.figure.dpi
+    axes.set(xlim=(-_MARGIN, width - _MARGIN), ylim=(height - _MARGIN, -_MARGIN), aspect="equal")
+    axes.set_axis_off()
+    for edge, stroke in sorted(picture.strokes.items(), key=lambda item: item[1].width):
+        _paint_edge(axes, edge, picture.layout.lines[edge], stroke, scale)
+    for node, box in picture.boxes.items():
+        _paint_box(axes, box, picture.layout.centres[node], scale)
+    for line, note in enumerate(picture.notes, 1):
+        y = picture.layout.size[1] + _NOTE_HEIGHT * (line + 0.6)
+        axes.text(0, y, note, size=_WORD_SIZE * scale, color=GREY)
+
+
+def _paint_box(axes: "Axes", box: _Box, centre: Floats, scale: float) -> None:
+    from matplotlib.patches import FancyBboxPatch
+
+    (x, y), (width, height), look = centre, box.size, box.look
+    shape = f"round,pad=0,rounding_size={look.corner}" if look.corner else "square,pad=0"
+    outline = FancyBboxPatch((x - width / 2, y - height / 2), width, height, shape, zorder=3)
+    outline.set(facecolor=look.fill, edgecolor=look.border, linestyle=look.dashes, linewidth=1.3 * scale)
+    axes.add_patch(outline)
+    style: dict[str, Any] = {"ha": "center", "va": "center", "color": look.ink, "zorder": 4}
+    axes.text(x, y - _LINE_HEIGHT / 2 * bool(look.word), box.text, size=_NAME_SIZE * scale, **style)
+    axes.text(x, y + height / 2 - 10, look.word, size=_WORD_SIZE * scale, style="italic", **style)
+
+
+def _paint_edge(axes: "Axes", edge: Edge, corners: Floats, stroke: _Stroke, scale: float) -> None:
+    line = corners.copy()
+    line[0] = _paint_mark(axes, edge.at_a, corners[0], corners[1], stroke, scale)
+    line[-1] = _paint_mark(axes, edge.at_b, corners[-1], corners[-2], stroke, scale)
+    dashes = (0, (4, 2.5)) if edge.symbol == "<->" else "solid"
+    axes.plot(
+        *line.T, color=stroke.colour, linewidth=stroke.width * scale, linestyle=dashes, solid_capstyle="butt"
+    )
+    if stroke.text:
+        longest = np.argmax(np.linalg.norm(np.diff(corners, axis=0), axis=1))
+        x, y = corners[longest : longest + 2].mean(axis=0)
+        behind = {"facecolor": "white", "edgecolor": "none", "pad": 1.2}
+        axes.text(x, y, stroke.text, size=_WORD_SIZE * scale, ha="center", va="center", bbox=behind, zorder=5)
+
+
+def _paint_mark(
+    axes: "Axes", mark: Mark, tip: Floats, behind: Floats, stroke: _Stroke, scale: float
+) -> Floats:
+    """Draw one end of an edge, and return where its line stops."""
+    from matplotlib.patches import Circle, Polygon
+
+    back = (behind - tip) / (np.linalg.norm(behind - tip) or 1)
+    if mark is Mark.CIRCLE:
+        ring = Circle(
+            tip + 4 * back, 3, facecolor="white", edgecolor=stroke.colour, linewidth=1.1 * scale, zorder=4
+        )
+        axes.add_patch(ring)
+    if mark is not Mark.ARROW:
+        return tip
+    base = tip + (6 + 1.5 * stroke.width) * back
+    wing = (2.2 + 0.8 * stroke.width) * np.array([-back[1], back[0]])
+    axes.add_patch(Polygon([tip, base + wing, base - wing], facecolor=stroke.colour, linewidth=0, zorder=2))
+    end: Floats = base - back
+    return end
