@@ -8,7 +8,7 @@ from askcause.graph.draft import Draft, canonical, in_order, refusal
 from askcause.graph.model import Edge, GraphKind, Mark, MixedGraph
 from askcause.graph.orientation import closed
 from askcause.notices import Notice
-from askcause.words import listed, suggestion
+from askcause.words import folded, listed, suggestion
 
 
 def checked(draft: Draft) -> MixedGraph:
@@ -118,6 +118,13 @@ def _closed_with_notice(graph: MixedGraph) -> MixedGraph:
 
 def _cautions(draft: Draft) -> list[Notice]:
     notices = []
+    spellings: dict[str, str] = {}
+    for name in sorted(draft.nodes):
+        if (other := spellings.setdefault(folded(name), name)) != name:
+            message = (
+                f"The graph has both {other!r} and {name!r}. If they are one variable, spell it one way."
+            )
+            notices.append(Notice("similar_names", message))
     if draft.selected:
         message = (
             f"The graph marks {listed(sorted(draft.selected))} as selected. askcause does not correct for "

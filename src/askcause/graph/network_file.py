@@ -76,11 +76,17 @@ def _load(path: PathLike) -> Any:
         try:
             return pyagrum.loadBN(str(copy))
         except Exception as error:  # pyAgrum's readers raise errors of many unrelated types
-            first = next(iter(str(error).replace(f"{copy}:", "line ").strip().splitlines()), "")
-            reason = _true_names(first.replace(str(copy), str(path)).removeprefix("[pyAgrum] "))[:300]
             raise InputError(
-                f"Cannot read {path} as a network ({reason}). Mend it, or save it again from its program."
+                f"Cannot read {path} as a network ({_reason(error, copy)}). "
+                "Mend it, or save it again from the program that made it."
             ) from error
+
+
+def _reason(error: Exception, copy: Path) -> str:
+    first = str(error).strip().partition("\n")[0]
+    first = re.sub(rf".*{re.escape(str(copy))}:(\d+)[\d: ]*(error : )?", r"line \1: ", first)
+    first = first.replace("Object not found", "a variable or a state is used but not declared")
+    return _true_names(first.replace(str(copy), "the file").removeprefix("[pyAgrum] "))[:300]
 
 
 def _with_aliases(bif: str) -> str:
@@ -96,11 +102,11 @@ def _with_aliases(bif: str) -> str:
         opening, names = (group for group in match.groups() if group is not None)
 
         def piece(found: re.Match[str]) -> str:
-            # Old files put only spaces between names; newer ones put commas, and allow spaces within a name.
+            # Old files put only spaces between names; newer ones put commas, and allow spaces in a name.
             whole = found[0] in declared or (opening != "(" and ("," in names or "]" not in opening))
-            return alias(found[0]) if whole else re.sub(r'"[^"]*"|\S+', lambda word: alias(word[0]), found[0])
+            return ", ".join(map(alias, [found[0]] if whole else re.findall(r'"[^"]*"|\S+', found[0])))
 
-        return opening + re.sub(r'"[^"]*"|[^\s,|"](?:[^,|\n"]*[^\s,|"])?', piece, names)
+        return opening + re.sub(r'(?:"[^"]*"|[^\s,|])++(?:\s++(?:"[^"]*"|[^\s,|])++)*+', piece, names)
 
     plain = _BIF_ASIDES.sub(lambda aside: aside[1] or "\n" * aside[0].count("\n"), bif)
     return _BIF_NAMES.sub(respell, plain)

@@ -84,7 +84,8 @@ class _Reader:
                 "Write {A B} -> C for several edges at once, and ; between statements.",
                 right.line,
             )
-        if comma or left.type != "WORD" or right.type != "WORD" or left == right:
+        types = {left.type, right.type}
+        if comma or "WORD" not in types or not types <= {"WORD", "QUOTED"} or left == right:
             return
         doubt = f"'{left} {right}' could be one name or two. {QUOTE_NAMES} Put ; between two statements."
         if self.dialect == "bare" or not (_has_edge(first) and _has_edge(second)):
