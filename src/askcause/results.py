@@ -29,6 +29,7 @@ class Result:
         readings: How each column that was used was read.
         details: Further frames, by name, that a plot or a follow-up question needs.
         facts: Further plain values (as JSON holds them), by name.
+        fitted: The live models that a follow-up needs, such as `predict`. Rendering never looks at them.
     """
 
     question: Question
@@ -43,6 +44,7 @@ class Result:
     readings: Mapping[str, str] = field(default_factory=dict)
     details: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     facts: Mapping[str, Any] = field(default_factory=dict)
+    fitted: Any = field(default=None, repr=False)
 
     @property
     def plan(self) -> Plan | None:

@@ -1,0 +1,5 @@
+"""Being written."""
+
+
+def attribute(question, graph, table, settings, model):
+    raise NotImplementedError

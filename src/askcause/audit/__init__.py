@@ -1,0 +1,5 @@
+"""Being written."""
+
+
+def audit_model(question, graph, table, settings, model):
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""Being written."""
+
+
+def discover(data):
+    raise NotImplementedError

@@ -1,0 +1,112 @@
+"""Adjustment for a discrete treatment: the partial dependence of the tailored model, made doubly robust."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from askcause.estimate.groups import Group
+from askcause.estimate.intervals import Estimate, mean
+from askcause.estimate.overlap import floored, overlap_warnings, thin_arms
+from askcause.estimate.sample import Sample
+from askcause.estimate.technique import Technique
+from askcause.kinds import Floats, Ints
+from askcause.notices import Notice
+from askcause.progress import tracked
+from askcause.questions.values import Arm
+
+
+class Adjustment(Technique):
+    """The mean prediction under an arm, plus the mean residual of that arm's rows, weighted to stand for all.
+
+    The first part is the partial dependence. The second removes its bias if either the outcome model or the
+    propensities are right, and to first order if both are nearly so.
+
+    Attributes:
+        predicted: The held-out mean outcome of each row under each arm.
+        chance: The held-out probability that each row gets each arm.
+        divisor: The same, kept away from 0.
+    """
+
+    def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
+        super().__init__(sample, arms)
+        covariates, fitter = sample.plan.covariates, sample.fitter
+        features = sample.features(covariates, sample.plan.question.treatments)
+        self.received = {arm: sample.received(arm) for arm in arms}
+        self.outcome_model = fitter.fit(features, sample.outcome)
+        self.predicted = {
+            arm: self.outcome_model.held_out(features.set_to(sample.codes(arm)))
+            for arm in tracked(arms, "Predicting outcomes")
+        }
+        own = np.select(list(self.received.values()), list(self.predicted.values()), sample.outcome)
+        self.residual = self.outcome_model.residuals(own)
+        chances, exact = fitter.chances(sample.features(covariates), list(self.received.values()))
+        self.chance = dict(zip(arms, chances, strict=True))
+        self.divisor = dict(self.chance)
+        # With cell means the residuals cancel within each cell, so the partial dependence is doubly robust.
+        self.corrected = sample.settings.estimator != "pdp" or self.outcome_model.cell_means
+        self._describe()
+        if self.corrected and not exact and self.among != "overlap":
+            # Among the treated, only the baseline's rows are reweighted.
+            for arm in self.arms[:1] if self.among == "treated" else arms:
+                self.divisor[arm], note = floored(
+                    self.chance[arm], self.received[arm], sample.rows, sample.label(arm)
+                )
+                self.method += note
+        self.warnings += overlap_warnings(sample, self.received, self.chance, self.among)
+
+    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+        self.warnings += thin_arms(self.sample, group, {arm: self.received[arm] for arm in arms})
+        population, weights = self.weights(group.members, arms)
+        if not population.any():
+            return None
+        estimates = []
+        for arm, weight in zip(arms, weights, strict=True):
+            predicted = mean(self.predicted[arm][group.members], group.rows, population)
+            if self.corrected and group.rows.count[weight > 0].sum() > 1:
+                estimates.append(predicted + mean(self.residual[group.members], group.rows, weight))
+            else:
+                estimates.append(predicted.without_interval())
+        return estimates
+
+    def scores(self, arm: Arm) -> Floats:
+        """For each row, a number whose mean given the covariates is the mean outcome under `arm`."""
+        _, [weight] = self.weights(np.arange(len(self.residual)), [arm])
+        return self.predicted[arm] + weight * self.residual
+
+    def weights(self, members: Ints, arms: Sequence[Arm]) -> tuple[Floats, list[Floats]]:
+        """Each row's weight in the population asked about, and the weights that make each arm resemble it."""
+        received = [self.received[arm][members].astype(float) for arm in arms]
+        divisors = [np.maximum(self.divisor[arm][members], 1e-12) for arm in arms]
+        if self.among == "all":
+            return np.ones(len(members)), [
+                got / divisor for got, divisor in zip(received, divisors, strict=True)
+            ]
+        level, baseline = (self.chance[arm][members] for arm in arms)
+        if self.among == "treated":
+            return received[0], [received[0], received[1] * level / divisors[1]]
+        either = np.maximum(level + baseline, 1e-12)
+        weights = [received[0] * baseline / either, received[1] * level / either]
+        # The squares have mean e(1 - e), and carry the doubt about e into the interval.
+        return weights[0] ** 2 + weights[1] ** 2, weights
+
+    def _describe(self) -> None:
+        if self.sample.settings.estimator == "pdp":
+            self.method.append("The partial dependence of a model of the treatment and the adjustment set.")
+        else:
+            self.method.append(
+                "Doubly robust: an outcome model, corrected by its propensity-weighted residuals."
+            )
+        self.method.append(str(self.sample.fitter))
+        if self.among == "overlap":
+            self.method.append(
+                "Rows are weighted by e(1 - e), where e is the chance of treatment. "
+                "That population depends on the adjustment set."
+            )
+        if not self.corrected:
+            self.warnings.append(
+                Notice(
+                    "no_interval",
+                    "A partial dependence keeps its model's bias, so no honest interval can be given. "
+                    'The default, estimator="auto", corrects the bias and has one.',
+                )
+            )

@@ -1,0 +1,5 @@
+"""Being written."""
+
+
+def estimate_drivers(question, graph, table, settings, adjust):
+    raise NotImplementedError

@@ -1,0 +1,68 @@
+"""The rows of an `Effect`: each level against the baseline, in each group, on the scale asked for."""
+
+from typing import Any
+
+from askcause.errors import InputError
+from askcause.estimate.contrast import choose_comparison
+from askcause.estimate.groups import Group
+from askcause.estimate.intervals import Estimate, interval
+from askcause.estimate.routes import fit_technique
+from askcause.estimate.sample import Sample, Settings, draw_sample
+from askcause.identify.plans import Plan
+from askcause.notices import Notice
+from askcause.questions import Effect
+from askcause.questions.values import plain
+from askcause.results import Result
+from askcause.table.rows import Rows
+from askcause.words import rounded
+
+
+def estimate_effect(plan: Plan, rows: Rows, settings: Settings) -> Result:
+    question = plan.question
+    assert isinstance(question, Effect)
+    sample = draw_sample(plan, rows, settings)
+    if question.scale == "odds_ratio" and sample.event is None:
+        raise InputError(
+            f'{question.on} is a number, which has no odds. Use scale="ratio", or name an event.'
+        )
+    comparison = choose_comparison(sample.rows, question.treatments, question.level, question.baseline)
+    technique = fit_technique(sample, comparison.arms)
+    table, skipped = [], []
+    for level in comparison.levels:
+        for group in sample.groups:
+            means = technique.means(group, (level, comparison.baseline))
+            if means is None:
+                skipped.append(f'No row{group.place} is among="{question.among}" for {sample.label(level)}.')
+                continue
+            table.append(
+                {
+                    "treatment": ", ".join(question.treatments),
+                    "level": plain(level),
+                    "baseline": plain(comparison.baseline),
+                    **group.cells,
+                    **_contrast(*means, question, sample, group),
+                    "n": group.rows.total,
+                    "mean_level": means[0].value,
+                    "mean_baseline": means[1].value,
+                }
+            )
+    if not table:
+        raise InputError(f"{skipped[0]} No kind of row has both values, so this table holds no comparison.")
+    warnings = [*comparison.warnings, *technique.warnings, *(Notice("overlap", text) for text in skipped)]
+    return sample.result(table, technique.method, warnings, fitted=technique)
+
+
+def _contrast(
+    level: Estimate, baseline: Estimate, question: Effect, sample: Sample, group: Group
+) -> dict[str, Any]:
+    confidence, scale = sample.settings.confidence, question.scale
+    if scale == "difference" or level is baseline:
+        return interval(level - baseline, confidence, logged=scale != "difference")
+    upper = 1 - 1e-12 if scale == "odds_ratio" else float("inf")
+    if not all(1e-12 * abs(sample.outcome).max() < one.value < upper for one in (level, baseline)):
+        raise InputError(
+            f"The mean of {question.on}{group.place} is {rounded(level.value)} against {rounded(baseline.value)}, "
+            f'and those have no {scale.replace("_", " ")} with an interval. Use scale="difference".'
+        )
+    logarithm = Estimate.log_odds if scale == "odds_ratio" else Estimate.log
+    return interval(logarithm(level) - logarithm(baseline), confidence, logged=True)

@@ -1,0 +1,5 @@
+"""Being written."""
+
+
+def estimate_mediation(plan, rows, settings):
+    raise NotImplementedError

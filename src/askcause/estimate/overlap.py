@@ -1,0 +1,135 @@
+"""Whether every kind of row has others to be compared with, and what to tell the user if not."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from askcause.estimate.groups import Group, spelled
+from askcause.estimate.regions import describe_region
+from askcause.estimate.sample import Sample, features_of
+from askcause.kinds import Floats, Mask
+from askcause.learn.cells import cell_numbers
+from askcause.notices import Notice
+from askcause.questions import Effect
+from askcause.questions.values import Arm
+from askcause.table.rows import Rows
+from askcause.words import counted, listed, rounded
+
+# A row lacks a comparison if its chance of an arm is below both of these.
+LEAST_CHANCE = 0.02
+LEAST_SHARE_OF_USUAL_CHANCE = 0.1
+LEAST_SHARE_WORTH_A_WARNING = 0.02
+# A stratum without an arm is no accident if it should have held this many of its rows.
+SURPRISING_ABSENCE = 10
+FEW_ROWS = 20
+FEW_EVENTS = 5
+MOST_WARNINGS = 3
+
+
+def floored(chance: Floats, received: Mask, rows: Rows, label: str) -> tuple[Floats, list[str]]:
+    """Chances that are safe to divide by, and a sentence if that changed any row's weight.
+
+    The floor, 5 / (sqrt(n) log n), is that of Gruber et al. (2022), lowered in step for an arm that is rare.
+    """
+    total = max(rows.total, 30)
+    usual = np.average(received, weights=rows.weight)
+    floor = 5 / (math.sqrt(total) * math.log(total)) * min(1, 2 * usual)
+    raised = rows.count[received & (chance < floor)].sum()
+    note = f"The chance of {label} was raised to {rounded(floor, 2)} in {counted(raised, 'row')}, to bound their weight."
+    return np.maximum(chance, floor), [note] if raised else []
+
+
+def overlap_warnings(
+    sample: Sample, received: Mapping[Arm, Mask], chance: Mapping[Arm, Floats], among: str = "all"
+) -> list[Notice]:
+    """A warning for each arm that a part of the population hardly ever gets. The first arm is the baseline."""
+    if among == "overlap":
+        return []
+    baseline, *levels = received
+    population = np.ones(len(sample.rows), dtype=bool)
+    if among == "treated":
+        population = np.any([received[level] for level in levels], axis=0)
+    question = sample.plan.question
+    advice = "Narrow the question with where."
+    if isinstance(question, Effect) and sample.plan.route == "adjustment":
+        advice = 'Ask with among="overlap" for the effect among rows that could have gone either way.'
+    warnings = []
+    for arm in [baseline] if among == "treated" else received:
+        found = lack_of_overlap(sample.rows, sample.plan.covariates, received[arm], chance[arm], population)
+        if found and len(warnings) < MOST_WARNINGS:
+            warnings.append(
+                Notice(
+                    "overlap",
+                    f"Rows with {sample.label(arm)} are all but absent {found}. There the answer is the model's "
+                    f"extrapolation, and the interval leaves that doubt out. {advice}",
+                )
+            )
+    return warnings
+
+
+def lack_of_overlap(
+    rows: Rows, covariates: Sequence[str], received: Mask, chance: Floats, population: Mask
+) -> str | None:
+    """Where in the `population` an arm is missing, as `where age > 60 (200 rows, 10% of those asked about)`."""
+    usual = float(np.average(received, weights=rows.weight))
+    unlikely = population & (chance < min(LEAST_CHANCE, LEAST_SHARE_OF_USUAL_CHANCE * usual))
+    empty, strata = _empty_strata(rows, covariates, received, population)
+    asked = rows.weight[population].sum()
+    if rows.weight[unlikely & ~empty].sum() > max(
+        LEAST_SHARE_WORTH_A_WARNING * asked, rows.weight[empty].sum()
+    ):
+        lacking = unlikely | empty
+        region = describe_region(rows.take(population), covariates, lacking[population])
+        place = f"mostly where {region}" if region else "in part of the table"
+        place += f", and wholly where {listed(strata, 'or', most=3)}" if strata else ""
+    elif strata:
+        lacking, place = empty, f"where {listed(strata, 'or where', most=4)}"
+    else:
+        return None
+    share = rows.weight[lacking].sum() / asked
+    return f"{place} ({counted(rows.count[lacking].sum(), 'row')}, {rounded(100 * share, 2)}% of those asked about)"
+
+
+def _empty_strata(
+    rows: Rows, covariates: Sequence[str], received: Mask, population: Mask
+) -> tuple[Mask, list[str]]:
+    """Strata with no row of the arm. A smooth model of the chances can overlook them."""
+    discrete = [name for name in covariates if rows.columns[name].levels is not None]
+    usual = np.average(received, weights=rows.count)
+    telling = min(
+        SURPRISING_ABSENCE / max(usual, 1e-12), LEAST_SHARE_WORTH_A_WARNING * rows.count[population].sum()
+    )
+    empty, strata = np.zeros(len(rows), dtype=bool), []
+    for names in [*([name] for name in discrete), discrete]:
+        stratum, first = cell_numbers(features_of(rows, names).values)
+        size = np.bincount(stratum, rows.count * (population & ~empty))
+        lacking = np.flatnonzero((np.bincount(stratum, received) == 0) & (size >= max(telling, 2)))
+        largest_first = lacking[np.argsort(-size[lacking], kind="stable")]
+        strata += [
+            spelled({name: rows.frame[name][int(row)] for name in names}) for row in first[largest_first]
+        ]
+        empty |= population & np.isin(stratum, lacking)
+    return empty, strata
+
+
+def thin_arms(sample: Sample, group: Group, received: Mapping[Arm, Mask]) -> list[Notice]:
+    """Warnings for the arms with too few rows or events in a group for a large-sample interval."""
+    warnings = []
+    for arm, got in received.items():
+        count = group.rows.count * got[group.members]
+        rows, events = count.sum(), (count * sample.outcome[group.members]).sum()
+        having = f"{sample.label(arm)}{group.place}"
+        if rows < 2:
+            message = f"With {counted(rows, 'row')} of {having}, the estimate is a model's guess and has no interval."
+            warnings.append(Notice("no_interval", message))
+        elif rows < FEW_ROWS:
+            message = f"Only {counted(rows, 'row')} have {having}, so that interval may be too narrow."
+            warnings.append(Notice("few_rows", message))
+        elif sample.event is not None and min(events, rows - events) < FEW_EVENTS:
+            message = (
+                f"{sample.plan.question.on} hardly varies among rows with {having} "
+                f"({counted(events, 'event')} in {rows:,.0f}), so that interval may be too narrow."
+            )
+            warnings.append(Notice("few_rows", message))
+    return warnings

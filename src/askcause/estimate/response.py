@@ -1,0 +1,5 @@
+"""Being written."""
+
+
+def estimate_response(plan, rows, settings):
+    raise NotImplementedError

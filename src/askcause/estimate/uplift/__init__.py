@@ -1,0 +1,5 @@
+"""Being written."""
+
+
+def estimate_uplift(plan, rows, settings):
+    raise NotImplementedError

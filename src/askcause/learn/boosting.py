@@ -1,0 +1,95 @@
+"""LightGBM on what a first model left unexplained, grown in every fold at once."""
+
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from askcause.kinds import Floats
+from askcause.learn.task import Fold, Task, logistic
+from askcause.learn.threads import side_by_side
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+TREES_A_ROUND = 10
+MOST_ROUNDS = 100
+PATIENCE = 2
+LEAST_GAIN = 1e-4
+
+
+def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["Booster | None"]:
+    """Trees for each fold that correct its `starts`, or None where no tree helps.
+
+    All folds stop together, at their least total held-out loss. That one number is all that they share.
+    """
+    import lightgbm
+
+    settings = _settings(task)
+    categorical = [column for column, size in enumerate(task.features.categories) if size]
+
+    def planted(fold: Fold, start: Floats) -> "Booster":
+        def data(rows: Any, weight: Floats, reference: Any = None) -> Any:
+            return lightgbm.Dataset(
+                task.features.values[rows],
+                task.target[rows],
+                weight=weight,
+                init_score=start[rows],
+                reference=reference,
+                categorical_feature=categorical,
+                params=settings,
+            )
+
+        training = data(*fold.training(task.weight))
+        booster = lightgbm.Booster(settings, training)
+        return booster.add_valid(data(fold.rows, fold.held_weight(task.weight), training), "held out")
+
+    def grown(booster: "Booster", fold: Fold) -> float:
+        for _ in range(TREES_A_ROUND):
+            booster.update()
+        return float(booster.eval_valid()[0][2] * fold.held_weight(task.weight).sum())
+
+    boosters = side_by_side(planted, folds, starts)
+    losses = [sum(map(_loss, itertools.repeat(task), folds, starts))]
+    best = 0
+    while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS:
+        losses.append(sum(side_by_side(grown, boosters, folds)))
+        if losses[-1] < losses[best] * (1 - LEAST_GAIN):
+            best = len(losses) - 1
+    if not best:
+        return [None] * len(folds)
+    texts = [booster.model_to_string(num_iteration=best * TREES_A_ROUND) for booster in boosters]
+    return [lightgbm.Booster(model_str=text) for text in texts]
+
+
+def _loss(task: Task, fold: Fold, start: Floats) -> float:
+    target, scores = task.target[fold.rows], start[fold.rows]
+    each = -np.log(logistic(scores * (2 * target - 1))) if task.binary else (target - scores) ** 2
+    return float(fold.held_weight(task.weight) @ each)
+
+
+def _settings(task: Task) -> dict[str, Any]:
+    rows = float(task.weight.sum())
+    # Leaves are sized by weight, not by counted rows; a binary row weighs p(1 - p).
+    rate = float(np.average(task.target, weights=task.weight))
+    row_weight = max(rate * (1 - rate), 0.02) if task.binary else 1.0
+    return {
+        "objective": "binary" if task.binary else "l2",
+        "learning_rate": 0.1 if rows <= 50_000 else 0.2,
+        "num_leaves": 8 if rows <= 20_000 else 16 if rows <= 500_000 else 31,
+        "min_data_in_leaf": 1,
+        "min_sum_hessian_in_leaf": 15 * row_weight,
+        "lambda_l2": 5 * row_weight,
+        "max_delta_step": 2.0 if task.binary else 0.0,
+        "max_bin": 127,
+        "min_data_in_bin": 1,
+        "min_data_per_group": 1,
+        "cat_smooth": 1,
+        "feature_pre_filter": False,
+        "num_threads": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "seed": task.seed,
+        "verbosity": -1,
+    }

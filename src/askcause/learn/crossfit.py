@@ -1,0 +1,125 @@
+"""The one cross-fitter: every row is predicted by models that never saw it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from askcause.errors import InputError
+from askcause.kinds import Floats, Ints, Mask
+from askcause.learn import default
+from askcause.learn.calibration import calibrated
+from askcause.learn.cells import CellMeans, fit_cell_means
+from askcause.learn.custom import MOST_TRAINING_ROWS, CustomLearner
+from askcause.learn.folds import folds_and_repeats, split
+from askcause.learn.task import Features, Fold, Model, Task
+from askcause.learn.threads import one_blas_thread, side_by_side
+from askcause.progress import tracked
+from askcause.words import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One model for each fold. Cell means need no folds: they are one model, with one fold of all rows."""
+
+    task: Task
+    models: Sequence[Model]
+    folds: Sequence[Fold]
+
+    @property
+    def cell_means(self) -> bool:
+        return isinstance(self.models[0], CellMeans)
+
+    def held_out(self, features: Features | None = None) -> Floats:
+        """Predictions for the training rows, or for `features` that hold those rows with something changed."""
+        values = (features or self.task.features).values
+        total, shares = np.zeros(len(values)), np.zeros(len(values))
+        with one_blas_thread():
+            parts = side_by_side(
+                lambda model, fold: model.predict(values[fold.rows]), self.models, self.folds
+            )
+        for part, fold in zip(parts, self.folds, strict=True):
+            total[fold.rows] += fold.share * part
+            shares[fold.rows] += fold.share
+        return total / shares
+
+    def residuals(self, held_out: Floats | None = None) -> Floats:
+        """The target less its prediction. A cell's mean has seen its own rows, so theirs are widened to match."""
+        left = self.task.target - (self.held_out() if held_out is None else held_out)
+        if isinstance(model := self.models[0], CellMeans):
+            units = np.maximum(model.units_behind(self.task.features.values), 2)
+            left *= np.sqrt(units / (units - 1))
+        return left
+
+    def predict(self, values: Floats) -> Floats:
+        """Predictions for new rows: the mean of the folds' models."""
+        return predict_together(self.models, values)
+
+
+def predict_together(models: Sequence[Model], values: Floats) -> Floats:
+    with one_blas_thread():
+        return np.asarray(np.mean(side_by_side(lambda model: model.predict(values), models), axis=0))
+
+
+class CrossFitter:
+    """Fits any number of models to one set of counted rows, all on the same folds."""
+
+    def __init__(
+        self, count: Floats, weight: Floats, cluster: Ints | None, learner: CustomLearner | None, seed: int
+    ) -> None:
+        self.count = count
+        self.weight = weight * (count.sum() / weight.sum())
+        self.cluster = cluster
+        self.learner = learner
+        self.seed = seed
+        self._used_folds = False
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        folds, repeats = folds_and_repeats(self.count.sum())
+        rng = np.random.default_rng(self.seed)
+        dealt = [fold for _ in range(repeats) for fold in split(self.count, self.cluster, folds, rng)]
+        return [fold for fold in dealt if len(fold.rows)]
+
+    def fit(self, features: Features, target: Floats, weight: Floats | Mask | None = None) -> Fit:
+        """Learn the mean of `target`. `weight` multiplies the rows' own; a mask picks the rows to learn from."""
+        weight = self.weight if weight is None else self.weight * weight
+        task = Task(features, np.where(weight > 0, target, 0.0), weight, self.seed)
+        wants_cells = self.learner is None or not features.categories
+        if wants_cells and weight.any() and (cells := fit_cell_means(task, self.count, self.cluster)):
+            return Fit(task, [cells], [Fold(np.arange(len(target)), np.ones(len(target)))])
+        if any(len(fold.training(weight)[0]) < 2 for fold in self.folds):
+            units = "rows" if self.cluster is None else "clusters"
+            raise InputError(
+                f"There are too few {units} to fit a model on some and test it on others. Get more."
+            )
+        self._used_folds = True
+        if self.learner:
+            return Fit(task, self.learner.fit(task, self.folds), self.folds)
+        with one_blas_thread():
+            return Fit(task, default.fit_default(task, self.folds), self.folds)
+
+    def chances(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], bool]:
+        """The calibrated held-out probability of each of some exclusive events, and whether they are cell means."""
+        complementary = len(happened) == 2 and bool((happened[0] | happened[1]).all())
+        chances, cell_means = [], True
+        for event in tracked(happened[1:] if complementary else happened, "Modelling who is treated"):
+            fit = self.fit(features, event.astype(float))
+            chance = fit.held_out()
+            chances.append(chance if fit.cell_means else calibrated(chance, fit.task.target, self.weight))
+            cell_means &= fit.cell_means
+        return [1 - chances[0], chances[0]] if complementary else chances, cell_means
+
+    def __str__(self) -> str:
+        """A sentence on the models fitted so far."""
+        if not self._used_folds:
+            return "The models are cell means: every cell is well filled."
+        folds, repeats = folds_and_repeats(self.count.sum())
+        sampled = self.learner and self.count.sum() * (1 - 1 / folds) > MOST_TRAINING_ROWS
+        return (
+            f"Models: {self.learner or default.DESCRIPTION}, cross-fitted over {folds} folds"
+            + (f" and averaged over {repeats} splits" if repeats > 1 else "")
+            + (f", each trained on a sample of {counted(MOST_TRAINING_ROWS, 'row')}" if sampled else "")
+            + f" (seed {self.seed})."
+        )

@@ -1,0 +1,71 @@
+"""What a learner is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from askcause.kinds import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A matrix in which blanks are NaN.
+
+    `categories` gives, for each column, how many unordered codes it holds, or 0 for a number. The first
+    `treatments` columns are those that will be set to other values: a learner takes care over their effect.
+    """
+
+    values: Floats
+    categories: tuple[int, ...]
+    treatments: int = 0
+
+    def set_to(self, arm: Sequence[float] | Floats) -> "Features":
+        """The same rows with the treatments set to `arm`: one setting for all, or one for each row."""
+        values = self.values.copy(order="F")
+        values[:, : self.treatments] = arm
+        return replace(self, values=values)
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Learn the mean of `target` given `features`. `weight` is on the scale of rows: 3 counts as three."""
+
+    features: Features
+    target: Floats
+    weight: Floats
+    seed: int
+
+    @cached_property
+    def binary(self) -> bool:
+        return bool(np.isin(self.target[self.weight > 0], (0, 1)).all())
+
+
+class Model(Protocol):
+    def predict(self, values: Floats) -> Floats:
+        """The target's mean for each row of a feature matrix."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """The counted `rows` that are held out, and the `share` of each one's count that is."""
+
+    rows: Ints
+    share: Floats
+
+    def held_weight(self, weight: Floats) -> Floats:
+        """The weight of `rows` that lies in this fold."""
+        return weight[self.rows] * self.share
+
+    def training(self, weight: Floats) -> tuple[Ints, Floats]:
+        """The rows that a model for this fold may learn from, and their weights."""
+        left = weight.copy()
+        left[self.rows] *= 1 - self.share
+        rows = np.flatnonzero(left > 0)
+        return rows, left[rows]
+
+
+def logistic(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))

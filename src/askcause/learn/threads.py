@@ -1,0 +1,38 @@
+"""Single-threaded fits side by side: faster than threaded fits in turn, and the same on any machine."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+Outcome = TypeVar("Outcome")
+
+
+def side_by_side(work: Callable[..., Outcome], *arguments: Iterable[Any]) -> list[Outcome]:
+    """`map`, on as many threads as OMP_NUM_THREADS allows or the process has cores."""
+    pool = ThreadPoolExecutor(_threads())
+    try:
+        return list(pool.map(work, *arguments))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Threaded matrix products add in an order that depends on the number of threads."""
+    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _threads() -> int:
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(int(allowed), 1) if allowed.isdigit() else cores
