@@ -15,7 +15,16 @@ from askcause.answers.uplift import UpliftAnswer
 from askcause.files import PathLike
 from askcause.results import Result
 
-__all__ = ["Answer", "answer_for", "load"]
+__all__ = [
+    "Answer",
+    "AttributionAnswer",
+    "AuditAnswer",
+    "CheckAnswer",
+    "EffectAnswer",
+    "UpliftAnswer",
+    "answer_for",
+    "load",
+]
 
 _ANSWERS: dict[str, type[Answer]] = {
     "attribution": AttributionAnswer,

@@ -4,9 +4,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
+from askcause import __version__
 from askcause.cli.terminal import tell
 from askcause.errors import AskcauseError, InputError, NotIdentifiable
 from askcause.render.document import error_json
@@ -49,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(tokens: list[str]) -> int:
     try:
-        command, bound, _ = _app().parse_args(tokens, print_error=False, exit_on_error=False)
+        command, bound, _ = _app(tokens).parse_args(tokens, print_error=False, exit_on_error=False)
         status = command(*bound.args, **bound.kwargs)
     except CycloptsError as error:
         asked = " ".join(["askcause", *(error.command_chain or ())])
@@ -67,24 +69,27 @@ def _refuse(error: AskcauseError, tokens: list[str]) -> int:
     return NOT_IDENTIFIABLE if unanswerable else BAD_INPUT
 
 
-def _app() -> App:
+def _app(tokens: list[str]) -> App:
     app = App(
         name="askcause",
         help="Ask a table a causal question: get a number with an honest interval, a picture and a reason.",
         help_epilogue="Exit status: 0 answered, 2 bad input, 3 not identifiable.",
         help_format="plaintext",
-        version=_version,
+        version=f"askcause {__version__}",
         default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
     )
-    for title, commands in _COMMANDS.items():
-        group = Group.create_ordered(title)
-        for place, command in enumerate(commands):
-            name = command.partition(":")[2].replace("_", "-")
-            app.command(f"askcause.cli.{command}", name=name, group=group, sort_key=place)
+    # Only the help's list of commands needs them all loaded.
+    listing = not tokens or tokens[0].startswith("-")
+    app["--help"].group = app["--version"].group = Group("About", sort_key=len(_COMMANDS))
+    for place, (title, commands) in enumerate(_COMMANDS.items()):
+        group = Group(title, sort_key=place)
+        for rank, command in enumerate(commands):
+            module, function = command.split(":")
+            name = function.replace("_", "-")
+            target = (
+                getattr(import_module(f"{__name__}.{module}"), function)
+                if listing
+                else f"{__name__}.{command}"
+            )
+            app.command(target, name=name, group=group, sort_key=rank)
     return app
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return f"askcause {version('askcause')}"

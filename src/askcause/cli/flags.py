@@ -76,7 +76,7 @@ Counts: TypeAlias = Annotated[
 ]
 Types: TypeAlias = Annotated[
     list[str] | None,
-    flag(TABLE, "NAME=KIND", "Read a column as this kind, whatever it looks like.", several=True),
+    flag(TABLE, "NAME=KIND", "Read a column as a number, a category or a date.", several=True),
 ]
 Sheet: TypeAlias = Annotated[str | None, flag(TABLE, "NAME", "The sheet of a workbook.")]
 Json: TypeAlias = Annotated[

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -17,8 +17,6 @@ from askcause.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
 
 _PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -35,7 +33,7 @@ class Output:
         None
     )
 
-    def answer(self, work: Callable[[], AnyAnswer], inputs: Sequence[PathLike]) -> None:
+    def answer(self, work: Callable[[], Answer], inputs: Sequence[PathLike]) -> None:
         """Check the targets, do the work, and deliver its answer."""
         self.check(inputs)
         with working():

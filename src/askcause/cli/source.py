@@ -9,14 +9,15 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-import askcause as ac
 from askcause.answers import Answer
 from askcause.cli import flags
 from askcause.cli.flags import METHOD, QUESTION, TABLE, flag
 from askcause.errors import InputError
 from askcause.graph import Graph, as_graph
 from askcause.graph.network_file import is_network_file
+from askcause.network import Network
 from askcause.questions import Question
+from askcause.study import Study
 from askcause.words import listed, suggestion
 
 
@@ -59,9 +60,9 @@ class Source:
     def ask(self, question: Question, *, adjust: list[str] | None = None, estimator: str = "auto") -> Answer:
         """Estimated from the table, or exact from the network."""
         if self.graph is not None:
-            return self.study().ask(
-                question, adjust=flags.adjustment(adjust, self.variables), estimator=estimator
-            )
+            chosen = flags.adjustment(adjust, self.variables)
+            answer: Answer = self.study().ask(question, adjust=chosen, estimator=estimator)
+            return answer
         network = self._network
         given = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
         given += ["adjust"] * (adjust is not None) + ["estimator"] * (estimator != "auto")
@@ -72,8 +73,8 @@ class Source:
             )
         return network.ask(question)
 
-    def study(self) -> "ac.Study":
-        return ac.Study(
+    def study(self) -> Study:
+        return Study(
             self.data,
             self._graph,
             counts=self.counts,
@@ -92,7 +93,7 @@ class Source:
         return read_graph(self.graph, self.latent)
 
     @cached_property
-    def _network(self) -> "ac.Network":
+    def _network(self) -> Network:
         if not is_network_file(self.data):
             raise InputError(
                 f"{self.data} is not a network file (such as .bif), so it needs a causal "
@@ -113,8 +114,8 @@ def read_graph(given: str, latent: list[str] | None) -> Graph:
     return replace(graph, latent=graph.latent.union(hidden))
 
 
-def read_network(path: str, latent: list[str] | None) -> "ac.Network":
-    return ac.Network(path, latent=flags.names(latent, ()) or ())
+def read_network(path: str, latent: list[str] | None) -> Network:
+    return Network(path, latent=flags.names(latent, ()) or ())
 
 
 def files_named(*given: str | None) -> list[Path]:

@@ -34,10 +34,10 @@ class EffectView(View):
     def finding(self) -> str:
         rows, plan = self.result.table.to_dicts(), self.result.plan
         if plan and plan.route == "no_effect":
-            treatment = listed(self.question.treatments)
+            treatment, on = listed(self.question.treatments), self.question.on
             return (
-                f"Changing {treatment} has no effect on {self.question.on}: the graph has no causal path between "
-                "them in that direction. This follows from the graph, whatever the table shows."
+                f"Changing {treatment} has no effect on {on}: the graph has no causal path from the one to "
+                "the other. This follows from the graph alone, whatever the table shows."
             )
         if len(rows) <= MOST_TOLD:
             return " ".join(self._told(row, rows[:place]) for place, row in enumerate(rows))
@@ -62,7 +62,7 @@ class EffectView(View):
         if self.result.exact or self.result.table["conf_low"].is_null().all():
             return ""
         name = phrases.interval_name(self.result.confidence)
-        return f"A dot is an estimate, and its bar the {name}. A bar that crosses the upright line allows no effect."
+        return f"Dots are estimates, and bars their {name}s. The upright line marks no effect."
 
     def plot(self) -> "Figure":
         rows = self.result.table.head(MOST_DRAWN).to_dicts()
@@ -74,14 +74,10 @@ class EffectView(View):
                 self._draw_levels(panels[1], rows)
             for axes in panels:
                 label_rows(axes, [self._row_name(row) for row in rows])
-            cut = f" (the first {len(rows)} of {self.result.table.height:,} rows)"
-            heading = self.title() + cut * (len(rows) < self.result.table.height)
-            figure.suptitle(
-                label(sentence(f"{self._whom({})}{heading[0].lower()}{heading[1:]}"), 80),
-                x=0.01,
-                ha="left",
-                weight="bold",
-            )
+            heading = sentence(f"{self._whom({})}t{self.title()[1:]}")
+            if len(rows) < self.result.table.height:
+                heading += f" (the first {len(rows)} of {self.result.table.height:,} rows)"
+            figure.suptitle(label(heading, 80), x=0.01, ha="left", weight="bold", size=11)
         return figure
 
     def _draw_effects(self, axes: "Axes", rows: list[dict[str, Any]]) -> None:
@@ -105,12 +101,9 @@ class EffectView(View):
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0, handletextpad=0)
 
     def _row_name(self, row: Row) -> str:
-        group = conditions(group_of(self.result, row))
-        if not group:
-            return phrases.contrast(row)
-        if self.result.table["level"].n_unique() == 1:
-            return f"{group} ({shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))})"
-        return f"{shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))}, {group}"
+        if group := conditions(group_of(self.result, row)):
+            return f"{group}, {shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))}"
+        return phrases.contrast(row)
 
     @property
     def _no_effect(self) -> float:
@@ -131,8 +124,8 @@ class EffectView(View):
             levels = f", from {before} to {after}"
         if self._allows_no_effect(row):
             return sentence(
-                f"{self._whom(row)}{subject} has no clear effect on {target}: the estimate is {self._size(row)}"
-                f"{levels}, and the {self._interval(row)} includes no effect at all."
+                f"{self._whom(row)}{subject} has no clear effect on {target}: the estimate is "
+                f"{self._size(row)}{levels}, but the data allow either direction ({self._interval(row)})."
             )
         verb = "raises" if row["estimate"] > self._no_effect else "lowers"
         size = f" by {phrases.change(self.result, row['estimate'], signed=False)}{levels}"
@@ -144,15 +137,13 @@ class EffectView(View):
         """Many rows, by their two ends."""
         low, *_, high = sorted(rows, key=lambda row: row["estimate"])
         ends = [f"{self._size(row)} ({self._row_name(row)}; {self._interval(row)})" for row in (low, high)]
-        told = sentence(
-            f"{self._whom({})}the effect of {listed(self.question.treatments)} on {outcome(self.result)} runs "
-            f"from {ends[0]} to {ends[1]}."
-        )
+        effect = f"the effect of {listed(self.question.treatments)} on {outcome(self.result)}"
+        told = sentence(f"{self._whom({})}{effect} runs from {ends[0]} to {ends[1]}.")
         if self.result.exact or any(row["conf_low"] is None for row in rows):
             return told
         unclear = sum(map(self._allows_no_effect, rows))
         return (
-            f"{told} The interval includes no effect at all in {unclear or 'none'} of the {len(rows):,} rows. "
+            f"{told} The effect's direction is unclear in {unclear or 'none'} of the {len(rows):,} rows. "
             "Chance alone spreads estimates apart, so the two ends tend to overstate the range."
         )
 
@@ -167,11 +158,8 @@ class EffectView(View):
         if given := conditions({**(question.where or {}), **(group_of(self.result, row) if row else {})}):
             parts.append(f"where {given}")
         if question.among == "treated":
-            parts.append(
-                f"among those who did get {listed(question.treatments)} = {shown(tupled(row['level']))}"
-                if row
-                else "among the treated"
-            )
+            level = shown(tupled(row["level"])) if row else "at the level compared"
+            parts.append(f"among those for whom {listed(question.treatments)} really was {level}")
         if question.among == "overlap":
             parts.append("among those who could well have had either value")
         if question.instrument:

@@ -71,9 +71,10 @@ def _layered(
     request = graphlay.Graph()
     index = {node: request.node(width=sizes[node][0], height=sizes[node][1]) for node in graph.nodes}
     depth = {node: (len(graph.ancestors([node])), node) for node in graph.nodes}
-    backwards = [_runs_backwards(edge, depth) for edge in graph.edges]
-    for edge, backward in zip(graph.edges, backwards, strict=True):
-        request.edge(*[index[edge.a], index[edge.b]][:: -1 if backward else 1])
+    # graphlay runs a second edge between two boxes along their borders, so it is given one for each pair.
+    pairs = list(dict.fromkeys(_in_order(edge, depth) for edge in graph.edges))
+    for first, second in pairs:
+        request.edge(index[first], index[second])
     spacing = {
         "layer_gap": gap,
         "node_gap": 20,
@@ -84,20 +85,37 @@ def _layered(
     options = {"direction": direction, "routing": {"style": "diagonal"}, "spacing": spacing}
     drawn = graphlay.layout(request, options=options)
     low, high = (_point(drawn.bounds[corner]) for corner in ("min", "max"))
-    return Layout(
-        centres={node: _point(drawn.nodes[index[node]]["center"]) - low for node in graph.nodes},
-        lines={
-            edge: np.array([_point(corner) - low for corner in line["points"]])[:: -1 if backward else 1]
-            for edge, line, backward in zip(graph.edges, drawn.edges, backwards, strict=True)
-        },
-        size=high - low,
-    )
+    routes = {
+        pair: np.array([_point(corner) - low for corner in line["points"]])
+        for pair, line in zip(pairs, drawn.edges, strict=True)
+    }
+
+    def line(edge: Edge) -> Floats:
+        pair = _in_order(edge, depth)
+        corners = routes[pair] if pair[0] == edge.a else routes[pair][::-1]
+        doubled = edge.symbol == "<->" and pair[1] in graph.children[pair[0]]
+        return _bowed(corners) if doubled else corners
+
+    centres = {node: _point(drawn.nodes[index[node]]["center"]) - low for node in graph.nodes}
+    return Layout(centres, {edge: line(edge) for edge in graph.edges}, high - low)
 
 
-def _runs_backwards(edge: Edge, depth: Mapping[str, tuple[int, str]]) -> bool:
+def _in_order(edge: Edge, depth: Mapping[str, tuple[int, str]]) -> tuple[str, str]:
+    """The edge's two ends, the likelier cause first."""
+    backwards = depth[edge.a] > depth[edge.b]
     if (edge.at_a is Mark.ARROW) != (edge.at_b is Mark.ARROW):
-        return edge.at_a is Mark.ARROW
-    return depth[edge.a] > depth[edge.b]
+        backwards = edge.at_a is Mark.ARROW
+    return (edge.b, edge.a) if backwards else (edge.a, edge.b)
+
+
+def _bowed(corners: Floats) -> Floats:
+    """An arc beside a line."""
+    along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1))])
+    steps = np.linspace(0, 1, 7)
+    points = np.column_stack([np.interp(steps * along[-1], along, axis) for axis in corners.T])
+    dx, dy = (corners[-1] - corners[0]) / np.linalg.norm(corners[-1] - corners[0])
+    arc: Floats = points + np.outer(8 + 7 * np.sin(np.pi * steps), [dy, -dx])
+    return arc
 
 
 def _point(point: Mapping[str, float]) -> Floats:

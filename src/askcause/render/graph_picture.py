@@ -12,7 +12,7 @@ from askcause.identify.plans import Plan
 from askcause.kinds import Floats
 from askcause.render.graph_layout import Layout, cut_down, lay_out, subgraph, twins_in
 from askcause.render.phrases import label
-from askcause.render.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, drawing
+from askcause.render.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, any_glyphs, drawing
 from askcause.words import listed
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ def _compose(
 
     boxes = {node: _box(twins.get(node, [node]), roles.get(node)) for node in shown.nodes}
     strokes = {edge: stroke(edge) for edge in shown.edges}
-    layout = lay_out(shown, {node: box.size for node, box in boxes.items()}, gap=64 if labels else 40)
+    layout = lay_out(shown, {node: box.size for node, box in boxes.items()}, gap=64 if labels else 46)
     notes = _notes(strokes, sum(len(twins.get(node, [node])) for node in shown.nodes), len(graph.nodes))
     width = max([layout.size[0], 280, *(_text_width(note, _WORD_SIZE) for note in notes)])
     height = layout.size[1] + _NOTE_HEIGHT * (len(notes) + 0.7 * bool(notes))
@@ -161,12 +161,12 @@ def _compose(
 def _box(names: list[str], role: str | None) -> _Box:
     look = _PLAIN if role in (None, "unneeded") else _LOOKS.get(role, _Look(label(role, 22, 1), GREY))
     if len(names) == 1:
-        text = label(names[0], 20)
+        text = label(names[0], 24)
     else:
         lines = [label(name, 28, 1) for name in names]
         text = "\n".join(lines if len(lines) <= 12 else [*lines[:10], f"and {len(lines) - 10:,} more"])
     width = max(_text_width(text, _NAME_SIZE), _text_width(look.word, _WORD_SIZE), 20)
-    return _Box(text, look, (width + 18, _LINE_HEIGHT * (text.count("\n") + 1 + bool(look.word)) + 12))
+    return _Box(text, look, (width + 18, _LINE_HEIGHT * (text.count("\n") + 1 + bool(look.word)) + 14))
 
 
 def _text_width(text: str, size: float) -> float:
@@ -174,7 +174,10 @@ def _text_width(text: str, size: float) -> float:
     from matplotlib.textpath import text_to_path
 
     font = FontProperties(size=size)
-    return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
+    with any_glyphs():
+        return max(
+            text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n")
+        )
 
 
 def _notes(strokes: Mapping[Edge, _Stroke], drawn: int, total: int) -> list[str]:
@@ -182,7 +185,7 @@ def _notes(strokes: Mapping[Edge, _Stroke], drawn: int, total: int) -> list[str]
     colours = {stroke.colour for stroke in strokes.values()}
     notes = {
         "Thick blue arrows carry the effect.": BLUE in colours,
-        "The thickest, orange lines are the marked path.": RED in colours,
+        "Thick orange lines mark the path in question.": RED in colours,
         "A dashed arrow with two heads is a hidden common cause.": "<->" in symbols,
         "A line with no head is an edge whose direction is unknown.": "--" in symbols,
         "A circle is an end that may be a head or a tail.": any("o" in symbol for symbol in symbols),
@@ -215,7 +218,7 @@ def _paint_box(axes: "Axes", box: _Box, centre: Floats, scale: float) -> None:
     axes.add_patch(outline)
     style: dict[str, Any] = {"ha": "center", "va": "center", "color": look.ink, "zorder": 4}
     axes.text(x, y - _LINE_HEIGHT / 2 * bool(look.word), box.text, size=_NAME_SIZE * scale, **style)
-    axes.text(x, y + height / 2 - 10, look.word, size=_WORD_SIZE * scale, style="italic", **style)
+    axes.text(x, y + height / 2 - 11, look.word, size=_WORD_SIZE * scale, style="italic", **style)
 
 
 def _paint_edge(axes: "Axes", edge: Edge, corners: Floats, stroke: _Stroke, scale: float) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
@@ -10,6 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from askcause.render.phrases import inert
+from askcause.render.style import any_glyphs
 from askcause.render.tables import columns_of, left_out
 from askcause.render.view import View
 
@@ -48,9 +48,7 @@ def _filled(view: View, *, whole: bool) -> str:
 def _svg(figure: "Figure", number: int) -> str:
     """The figure as an element of a page: no prologue, and no id or style that another element shares."""
     text = io.StringIO()
-    with warnings.catch_warnings():
-        # The browser sets the text, in fonts that have the characters which matplotlib's lacks.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with any_glyphs():
         figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     svg = text.getvalue()
     svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], count=1, flags=re.DOTALL)

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from typing import get_args
 
 from askcause.identify.plans import Plan, Role
 from askcause.render.graph_picture import plot_graph
@@ -11,14 +10,14 @@ from askcause.words import listed
 
 _MOST_NAMES = 60
 _MOST_REASONS = 8
-_HEADINGS: dict[Role, str] = {
-    "adjusted": "Adjusted for",
-    "mediator": "Mediator",
-    "instrument": "Instrument",
-    "used": "Used",
-    "barred": "Kept out",
-    "unneeded": "Not needed",
-    "latent": "Not observed",
+_ROLES: dict[Role, str] = {
+    "instrument": "instrument",
+    "mediator": "mediator",
+    "adjusted": "adjusted for",
+    "used": "used",
+    "barred": "kept out",
+    "unneeded": "not needed",
+    "latent": "not observed",
 }
 GRAPH_IS_RIGHT = (
     "The graph is right: it shows every common cause of its variables, and no arrow points the wrong way."
@@ -29,12 +28,28 @@ def plan_sections(plan: Plan | None) -> list[Section]:
     """The route, the reasons, the graph and the assumptions; nothing for an exact answer."""
     if plan is None:
         return []
-    reasons = [point for role in get_args(Role) if role in _HEADINGS for point in _reasons(plan, role)]
+    reasons = [point for role in _ROLES for point in _reasons(plan, role)]
     picture = partial(plot_graph, plan.graph, plan.roles)
     return [
-        Section("Plan", [plan.method, f"Formula: {plan.formula}"], reasons, figure=picture),
+        Section(
+            "Plan",
+            [plan.method, f"Formula ({plan.route.replace('_', ' ')}): {_formula(plan)}"],
+            reasons,
+            figure=picture,
+        ),
         Section("Assumptions", points=[GRAPH_IS_RIGHT, *plan.assumptions]),
     ]
+
+
+def _formula(plan: Plan) -> str:
+    """With a letter in place of a long list of columns."""
+    formula = str(plan.formula)
+    crowd = [name for name in plan.covariates if name not in plan.question.given]
+    letter = next((letter for letter in "ZWVU" if letter not in plan.graph.nodes), None)
+    if len(crowd) <= 4 or letter is None or ", ".join(crowd) not in formula:
+        return formula
+    short = formula.replace(", ".join(crowd), letter)
+    return f"{short}, where {letter} is the {len(crowd):,} columns adjusted for"
 
 
 def _reasons(plan: Plan, role: Role) -> list[str]:
@@ -45,16 +60,10 @@ def _reasons(plan: Plan, role: Role) -> list[str]:
             around_name = re.split(rf"(?<!\w){re.escape(name)}(?!\w)", reason)
             alike.setdefault(tuple(around_name), []).append(name)
     groups = list(alike.values())
-    points = [f"{_HEADINGS[role]}: {_reason(plan, names)}" for names in groups[:_MOST_REASONS]]
+    points = []
+    for first, *others in groups[:_MOST_REASONS]:
+        likewise = f" Likewise {listed(others, most=_MOST_NAMES)}." if others else ""
+        points.append(f"{first} ({_ROLES[role]}): {plan.reasons[first]}{likewise}")
     if rest := [name for names in groups[_MOST_REASONS:] for name in names]:
-        points.append(
-            f"{_HEADINGS[role]} too: {listed(rest, most=20)}. Each reason is in plan.reasons and the JSON."
-        )
+        points.append(f"Also {_ROLES[role]}, with reasons in the JSON: {listed(rest, most=_MOST_NAMES)}.")
     return points
-
-
-def _reason(plan: Plan, names: list[str]) -> str:
-    first, *others = names
-    reason = plan.reasons[first].rstrip(".")
-    likewise = f" Likewise {listed(others, most=_MOST_NAMES)}." if others else ""
-    return f"{reason if reason.startswith(f'{first} ') else f'{first}. {reason}'}.{likewise}"

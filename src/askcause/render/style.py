@@ -1,5 +1,6 @@
 """The look of every picture."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -43,6 +44,14 @@ SETTINGS: dict[Any, Any] = {
     "legend.fontsize": 9,
     "savefig.dpi": 150,
 }
+
+
+@contextmanager
+def any_glyphs() -> Iterator[None]:
+    """For text that is only measured, or set by a browser, the font need not have every character."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
 
 
 @contextmanager

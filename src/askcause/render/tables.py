@@ -52,7 +52,10 @@ def _column(series: pl.Series, frame: pl.DataFrame) -> Column:
         places = map(_decimals, frame.iter_rows(named=True))
         cells = [_fixed(value, decimals) for value, decimals in zip(values, places, strict=True)]
     else:
-        cells = [_cell(series.name, value) for value in values]
+        # What stands before the estimate names the row, in the table's own values, and is never rounded.
+        naming = frame.columns[: frame.columns.index("estimate")] if "estimate" in frame else []
+        exact = series.name in ("level", "baseline", *naming)
+        cells = [_cell(series.name, value, exact) for value in values]
     return Column(inert(series.name), cells, series.dtype.is_numeric())
 
 
@@ -68,12 +71,12 @@ def _fixed(value: float | None, decimals: int) -> str:
     return "" if value is None else f"{value:z,.{decimals}f}"
 
 
-def _cell(column: str, value: Any) -> str:
+def _cell(column: str, value: Any, exact: bool) -> str:
     if value is None:
         return ""
     if column == "n" and isinstance(value, int | float):
         return f"{value:,.0f}"
-    if isinstance(value, float) and column not in ("level", "baseline"):
+    if isinstance(value, float) and not exact:
         return rounded(value, 4 if column.startswith("mean") else 3)
     return inert(shown(tupled(value)))
 
