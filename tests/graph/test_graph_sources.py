@@ -39,6 +39,11 @@ def test_a_saved_graph_reads_back(tmp_path, name, text):
     assert [edge.stability for edge in again.edges] == [edge.stability for edge in graph.edges]
 
 
+def test_short_utf8_is_not_taken_for_a_code_page(tmp_path):
+    (tmp_path / "graph.txt").write_text('"½" -> "€"', encoding="utf-8")
+    assert Graph.read(tmp_path / "graph.txt").nodes == ("½", "€")
+
+
 def test_bad_files_are_refused_by_name(tmp_path):
     (tmp_path / "graph.dot").write_text("A -> B\nB -> B")
     (tmp_path / "big.dot.gz").write_bytes(gzip.compress(b" " * 6_000_000))

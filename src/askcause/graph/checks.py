@@ -121,9 +121,7 @@ def _cautions(draft: Draft) -> list[Notice]:
     spellings: dict[str, str] = {}
     for name in sorted(draft.nodes):
         if (other := spellings.setdefault(folded(name), name)) != name:
-            message = (
-                f"The graph has both {other!r} and {name!r}. If they are one variable, spell it one way."
-            )
+            message = f"The graph has {other!r} and {name!r}. If they are one variable, use one spelling."
             notices.append(Notice("similar_names", message))
     if draft.selected:
         message = (

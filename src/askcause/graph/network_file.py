@@ -109,7 +109,7 @@ def _with_aliases(bif: str) -> str:
         return opening + re.sub(r'(?:"[^"]*"|[^\s,|])++(?:\s++(?:"[^"]*"|[^\s,|])++)*+', piece, names)
 
     plain = _BIF_ASIDES.sub(lambda aside: aside[1] or "\n" * aside[0].count("\n"), bif)
-    return _BIF_NAMES.sub(respell, plain)
+    return _BIF_NAMES.sub(respell, plain).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _true_names(text: str) -> str:

@@ -59,22 +59,24 @@ class _Orientation:
         self.parents[b].add(a)
 
     def close(self) -> None:
-        waiting = {node for node, others in self.open.items() if others}
+        waiting = set(self.open)
         while waiting:
-            b = waiting.pop()
-            for a in [a for a in self.open[b] if self._implied(a, b)]:
-                self.orient(a, b)
-                # Every rule that a new arrow can complete directs an edge into one of these.
-                waiting |= {b} | self.open[b] | self.children[b]
+            current, waiting = waiting, set()
+            for b in current:
+                implied = [a for a in self.open[b] if self._implied(a, b)]
+                for a in implied:
+                    self.orient(a, b)
+                if implied:  # every rule that a new arrow can complete directs an edge into one of these
+                    waiting |= {b} | self.open[b] | self.children[b]
 
     def _implied(self, a: str, b: str) -> bool:
         """Whether one of Meek's rules, in their order, turns `a -- b` into `a -> b`."""
+        if not self.parents[a] <= self.joined[b] or not self.children[a].isdisjoint(self.parents[b]):
+            return True
         beside = self.open[a] & self.parents[b]
-        return (
-            not self.parents[a] <= self.joined[b]
-            or not self.children[a].isdisjoint(self.parents[b])
-            or any(len(beside - self.joined[c]) > 1 for c in beside)
-            or any((self.parents[d] & self.joined[a]) - self.joined[b] for d in beside)
+        return any(
+            len(beside - self.joined[c]) > 1 or (self.parents[c] - self.joined[b]) & self.joined[a]
+            for c in beside
         )
 
     def extend(self) -> None:

@@ -43,9 +43,8 @@ def read_text(path: PathLike, most: int) -> str:
     from charset_normalizer import from_bytes
 
     # A graph is too short, and too unlike prose, to tell one legacy code page from another.
-    decoded = from_bytes(
-        read_bytes(path, most), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
-    ).best()
+    readings = from_bytes(read_bytes(path, most), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    decoded = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
     if decoded is None:
         raise InputError(f"{path} is not text that askcause can read. Save it as plain text, in UTF-8.")
     return str(decoded)
