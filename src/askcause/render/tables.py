@@ -49,7 +49,7 @@ def text_table(frame: pl.DataFrame, confidence: float = 0.95) -> str:
 def _column(series: pl.Series, frame: pl.DataFrame) -> Column:
     values = series.to_list()
     if series.name in _ESTIMATES and series.dtype.is_numeric():
-        places = map(_decimals, frame.iter_rows(named=True))
+        places = _decimals(frame)
         cells = [_fixed(value, decimals) for value, decimals in zip(values, places, strict=True)]
     else:
         # What stands before the estimate names the row, in the table's own values, and is never rounded.
@@ -59,12 +59,19 @@ def _column(series: pl.Series, frame: pl.DataFrame) -> Column:
     return Column(inert(series.name), cells, series.dtype.is_numeric())
 
 
-def _decimals(row: dict[str, Any]) -> int:
-    """Enough for two digits of the row's standard error, or for four of an estimate that has none."""
-    size, digits = (row["std_error"], 2) if row.get("std_error") else (row.get("estimate"), 4)
-    if not size or not math.isfinite(size):
-        return 0
-    return min(12, max(0, digits - 1 - math.floor(math.log10(abs(size)))))
+def _decimals(frame: pl.DataFrame) -> list[int]:
+    """For each row, enough for two digits of its standard error, or four of an estimate that has none.
+
+    Rows of about one size take the same number, so that their digits line up.
+    """
+    needs = []
+    for row in frame.iter_rows(named=True):
+        size, digits = (row["std_error"], 2) if row.get("std_error") else (row.get("estimate"), 4)
+        known = size and math.isfinite(size)
+        needs.append(min(12, max(0, digits - 1 - math.floor(math.log10(abs(size))))) if known else None)
+    asked = [need for need in needs if need is not None] or [0]
+    shared = max(need for need in asked if need <= min(asked) + 1)
+    return [max(shared, need or 0) for need in needs]
 
 
 def _fixed(value: float | None, decimals: int) -> str:
