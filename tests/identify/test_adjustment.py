@@ -79,7 +79,7 @@ def test_every_variable_has_a_reason_with_its_path():
     [
         ("T -> M -> Y", ["M"], "adjust for M.*mediator.*T -> M -> Y"),
         ("T -> Y -> D", ["D"], "adjust for D.*consequence of Y.*Y -> D"),
-        ("T -> M -> Y; M -> D", ["D"], "adjust for D.*follows a mediator.*T -> M -> D"),
+        ("T -> M -> Y; M -> D", ["D"], "adjust for D.*follows the mediator M.*M -> D"),
         ("T -> Y; T <-> C <-> Y", ["C"], "Holding C fixed opens the path T <-> C <-> Y"),
         ("T -> Y; T <-> C <-> Y; C -> D", ["D"], "Holding D fixed opens the path T <-> C <-> Y"),
         ("T -> Y; T <- Z -> Y", [], r"leaves the path T <- Z -> Y open.*adjust=\['Z'\]"),

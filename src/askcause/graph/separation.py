@@ -2,9 +2,11 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from askcause.graph.model import Edge, Mark, MixedGraph, Path
+from askcause.graph.orientation import extension
 
 _Arrival: TypeAlias = tuple[str, bool]
 """A node, and whether the edge that led to it has an arrowhead there."""
@@ -14,7 +16,7 @@ class Walks:
     """The shortest open walk from `sources` to every node that has one, in a graph of `->` and `<->`.
 
     A walk passes a collider only if it is in `colliders`, and any other node only if it is not in `blocked`.
-    With `only`, it leaves nodes by that mark alone and never turns: tails lead to effects, arrowheads to causes.
+    With `only`, it follows arrows one way: leaving by tails finds effects, by arrowheads causes.
     """
 
     def __init__(
@@ -31,6 +33,7 @@ class Walks:
         self.reached: dict[str, _Arrival] = {}
         """Each node that a walk ends at, nearest first."""
         arrow, edges_at = Mark.ARROW, graph.edges_at
+        far = Mark.TAIL if only is arrow else arrow
         waiting = deque((node, False) for node in sorted(starts))
         while waiting:
             node, by_arrow = arrival = waiting.popleft()
@@ -40,7 +43,7 @@ class Walks:
                 onward = (edge.b, edge.at_b is arrow)
                 if onward in self._came_by or edge.b in starts:
                     continue
-                if only and (edge.at_a is not only or edge.at_b is only):
+                if only and (edge.at_a is not only or edge.at_b is not far):
                     continue
                 if turns if edge.at_a is arrow else passes:
                     self._came_by[onward] = (edge, arrival)
@@ -76,8 +79,9 @@ def open_path(
     graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], given: Iterable[str] = ()
 ) -> Path | None:
     """A shortest path from `xs` to `ys` that is open when `given` is held fixed."""
-    held = frozenset(given)
-    return Walks(graph, xs, held, graph.ancestors(held)).nearest(frozenset(ys))
+    held, dag = frozenset(given), member(graph)
+    path = Walks(dag, xs, held, dag.ancestors(held)).nearest(frozenset(ys))
+    return path and as_drawn(graph, path)
 
 
 def separated(graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], given: Iterable[str] = ()) -> bool:
@@ -88,7 +92,7 @@ def separated(graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], given: It
 def directed_path(
     graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], avoiding: Iterable[str] = ()
 ) -> Path | None:
-    """A shortest path of arrows from `xs` to `ys` that passes none of `avoiding`."""
+    """A shortest path of drawn arrows from `xs` to `ys` that passes none of `avoiding`."""
     return Walks(graph, xs, frozenset(avoiding), only=Mark.TAIL).nearest(frozenset(ys))
 
 
@@ -104,7 +108,7 @@ def minimal_separator(
 
     It is drawn from `allowed`, by default the observed variables, and lies as near to `ys` as it can.
     """
-    needed = frozenset(required)
+    needed, graph = frozenset(required), member(graph)
     # If any set separates, its part among these ancestors does (van der Zander and others, 2019).
     ancestors = graph.ancestors([*xs, *ys, *needed])
     chosen = (
@@ -116,6 +120,30 @@ def minimal_separator(
             return None
         chosen = chosen.intersection(reached) | needed
     return chosen
+
+
+def member(graph: MixedGraph) -> MixedGraph:
+    """A graph of `->` and `<->` that `graph` stands for. All such graphs have the same separations.
+
+    The searches here find one themselves; to ask many questions of a partly directed graph, pass them this.
+    """
+    if graph.kind == "dag":
+        return graph
+    if graph.kind == "pag":
+        # Circles may become tails, and o-o edges then be directed as -- edges are (Zhang, 2008).
+        tailed = {Mark.CIRCLE: Mark.TAIL, Mark.TAIL: Mark.TAIL, Mark.ARROW: Mark.ARROW}
+        edges = tuple(Edge(edge.a, edge.b, tailed[edge.at_a], tailed[edge.at_b]) for edge in graph.edges)
+        graph = replace(graph, edges=edges)
+    return extension(graph)
+
+
+def as_drawn(graph: MixedGraph, path: Path) -> Path:
+    """A path of `member(graph)`, with the marks of `graph`."""
+    if graph.kind == "dag":
+        return path
+    return Path(
+        tuple(next(edge for edge in graph.edges_at[step.a] if edge.b == step.b) for step in path.edges)
+    )
 
 
 def colliders_on(path: Path) -> tuple[str, ...]:

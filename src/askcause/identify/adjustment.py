@@ -6,7 +6,7 @@ from askcause.identify.criterion import Criterion
 from askcause.identify.formula import Formula, P, averaged
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem
-from askcause.identify.reasons import Reason, covariate_reasons, question_reasons
+from askcause.identify.reasons import Reason, covariate_reasons, judges_of, question_reasons
 from askcause.notices import Notice
 from askcause.questions import Uplift
 from askcause.words import listed
@@ -34,7 +34,7 @@ def adjustment_plan(problem: Problem) -> Plan | None:
         context, chosen = _uplift_sets(problem, criterion)
     else:
         context, chosen = frozenset(), choose(problem, criterion)
-    reasons = covariate_reasons(problem, criterion.doors, chosen)
+    reasons = covariate_reasons(problem, judges_of(problem, criterion, chosen))
     return Plan.of(
         problem,
         "adjustment",
@@ -61,7 +61,7 @@ def _formula(problem: Problem, chosen: frozenset[str], context: frozenset[str]) 
         "all": (),
         "treated": tuple((name, "level") for name in problem.treatments),
         "overlap": (("rows", "overlap"),),
-    }[problem.question.arguments().get("among", "all")]
+    }[problem.among]
     outcome = P((problem.outcome,), (*problem.treatments, *sorted(chosen)))
     return averaged(outcome, P(tuple(sorted(chosen - context)), tuple(sorted(context)), population))
 
@@ -69,6 +69,6 @@ def _formula(problem: Problem, chosen: frozenset[str], context: frozenset[str]) 
 def _placebo(problem: Problem) -> Notice:
     return Notice(
         "no_causal_path",
-        f"The graph says that {problem.subject} is exactly 0. It is estimated only because adjust names a set; "
-        "an estimate far from 0 would speak against the graph.",
+        f"The graph says that {problem.subject} is exactly 0. It is estimated only because adjust names a "
+        "set; an estimate far from 0 would speak against the graph.",
     )

@@ -2,22 +2,20 @@
 
 from askcause.errors import InputError
 from askcause.graph.model import Path
-from askcause.graph.separation import colliders_on
+from askcause.graph.separation import colliders_on, directed_path
 from askcause.identify.criterion import BackDoor, Criterion
 from askcause.identify.problem import Problem
-from askcause.identify.reasons import Judge
-from askcause.questions import Mediation
+from askcause.identify.reasons import Judge, Reason
 from askcause.words import listed
 
 
 def criterion_for(problem: Problem) -> Criterion:
     """What makes a set valid on the adjustment route."""
-    dag, treatments, outcome = problem.dag, problem.treatments, problem.outcome
-    if not isinstance(problem.question, Mediation):
+    dag, treatments, mediators, outcome = problem.dag, problem.treatments, problem.mediators, problem.outcome
+    if not mediators:
         door = BackDoor(dag, treatments, (outcome,))
-        return Criterion.closing(door, required=problem.context, barred=frozenset(problem.doubtful))
+        return Criterion.closing(door, required=problem.context, barred=problem.barred)
     # The mediation formula needs one set for both steps (Shpitser and VanderWeele, 2011).
-    mediators = tuple(problem.question.through)
     doors = (
         BackDoor(dag, treatments, (*mediators, outcome)),
         BackDoor(dag, treatments + mediators, (outcome,)),
@@ -58,6 +56,26 @@ def fault_of(problem: Problem, criterion: Criterion, chosen: frozenset[str]) -> 
     )
 
 
+def treatment_reasons(problem: Problem) -> dict[str, Reason]:
+    """Where no adjustment set exists, the treatment's reason shows why."""
+    criterion = criterion_for(problem.ancestral)
+    path = criterion.open_path(criterion.widest)
+    text = "It is the treatment. Adjustment alone would leave a path open, such as"
+    return {path.nodes[0]: Reason("treatment", text, path)} if path else {}
+
+
+def mediator_reasons(problem: Problem, mediators: tuple[str, ...], text: str) -> dict[str, Reason]:
+    reasons = dict.fromkeys(
+        mediators, Reason("mediator", "The question names it, but no causal path passes it")
+    )
+    for name in mediators:
+        before = directed_path(problem.dag, problem.treatments, [name])
+        after = directed_path(problem.dag, [name], [problem.outcome])
+        if before and after:
+            reasons[name] = Reason("mediator", text, Path(before.edges + after.edges))
+    return reasons
+
+
 def _why_barred(problem: Problem, criterion: Criterion, name: str) -> str:
     if name in problem.question.variables:
         return "The question already gives it another role"
@@ -66,7 +84,7 @@ def _why_barred(problem: Problem, criterion: Criterion, name: str) -> str:
             _, text, path = Judge(problem, door, frozenset()).forbidden(name)
             assert path
             return f"{text} {problem.drawn(path)}"
-    if name in problem.doubtful:
+    if name in problem.barred:
         return f"It may follow the treatment, along {problem.doubtful[name]}"
     return f"This question needs covariates that {listed(criterion.doors[0].causes)} does not affect"
 

@@ -1,7 +1,7 @@
 """Which sets of covariates are valid: the complete adjustment criterion, and searches within it."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -52,7 +52,7 @@ class Criterion:
     allowed: frozenset[str]
 
     @classmethod
-    def closing(cls, *doors: BackDoor, required: Sequence[str], barred: frozenset[str]) -> "Criterion":
+    def closing(cls, *doors: BackDoor, required: Iterable[str], barred: frozenset[str]) -> "Criterion":
         allowed = frozenset(doors[0].graph.observed).difference(barred, *(door.forbidden for door in doors))
         return cls(doors, frozenset(required), allowed)
 
@@ -65,7 +65,7 @@ class Criterion:
     @cached_property
     def widest(self) -> frozenset[str]:
         """The allowed ancestors. If any set is valid, this one is."""
-        ends = [name for door in self.doors for name in door.causes + door.effects]
+        ends = [name for door in self.doors for name in door.causes + door.effects + door.held]
         return (self.doors[0].graph.ancestors([*ends, *self.required]) & self.allowed) | self.required
 
     @cached_property

@@ -1,14 +1,16 @@
 """A question and a graph, checked against each other, and what a route makes of them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from askcause.errors import InputError
 from askcause.graph.model import MixedGraph, Path
-from askcause.graph.separation import directed_path
-from askcause.questions import TreatmentQuestion
+from askcause.graph.separation import as_drawn, directed_path
+from askcause.graph.surgery import restricted
+from askcause.identify.formula import P
+from askcause.questions import Mediation, TreatmentQuestion, Uplift
 from askcause.words import listed, suggestion
 
 Adjust: TypeAlias = Literal["optimal", "minimal"] | tuple[str, ...]
@@ -20,16 +22,17 @@ class Problem:
 
     Attributes:
         graph: The graph as the user drew it.
-        dag: The same with only `->` and `<->`. For a partly directed graph, one member that stands for them all.
-        doubtful: Variables that may follow the treatment in another member, and so cannot be held fixed, each
-            with a path that shows it.
+        dag: The same with only `->` and `<->`; for a partly directed graph, one that stands for them all.
+        doubtful: What may follow the treatment in a partly directed graph, each with a path that shows it.
+        barred: Those of them that a PAG forbids adjusting for.
     """
 
     question: TreatmentQuestion
     graph: MixedGraph
     dag: MixedGraph
     adjust: Adjust
-    doubtful: Mapping[str, Path]
+    doubtful: Mapping[str, Path] = field(default_factory=dict)
+    barred: frozenset[str] = frozenset()
 
     @property
     def treatments(self) -> tuple[str, ...]:
@@ -38,6 +41,22 @@ class Problem:
     @property
     def outcome(self) -> str:
         return self.question.on
+
+    @property
+    def mediators(self) -> tuple[str, ...]:
+        return tuple(sorted(self.question.through)) if isinstance(self.question, Mediation) else ()
+
+    @property
+    def instrument(self) -> str | None:
+        return getattr(self.question, "instrument", None)
+
+    @property
+    def among(self) -> str:
+        return getattr(self.question, "among", "all")
+
+    @property
+    def needs_adjustment(self) -> bool:
+        return isinstance(self.question, Uplift | Mediation) or self.among != "all"
 
     @cached_property
     def context(self) -> tuple[str, ...]:
@@ -50,7 +69,26 @@ class Problem:
 
     @cached_property
     def has_effect(self) -> bool:
-        return self.outcome in self.dag.descendants(self.treatments)
+        return self.outcome in self.consequences
+
+    @cached_property
+    def ancestral(self) -> "Problem":
+        """The same problem among the ancestors of its variables, which alone decide whether it has an answer."""
+        return replace(self, dag=restricted(self.dag, self.dag.ancestors(self.question.variables)))
+
+    @cached_property
+    def time_order(self) -> tuple[str, ...]:
+        """The question's variables and their ancestors, causes first, and the context's as early as can be."""
+        parents = self.dag.parents
+        order: dict[str, None] = {}
+        waiting = [self.outcome, *sorted(self.treatments, reverse=True), *self.context[::-1]]
+        while waiting:
+            earlier = [name for name in parents[waiting[-1]] if name not in order]
+            if earlier:
+                waiting += sorted(earlier, reverse=True)
+            else:
+                order.setdefault(waiting.pop())
+        return tuple(order)
 
     @property
     def subject(self) -> str:
@@ -58,10 +96,11 @@ class Problem:
 
     def drawn(self, path: Path) -> Path:
         """A path of `dag`, with the marks that the user drew."""
-        if self.graph.kind == "dag":
-            return path
-        edges_at = self.graph.edges_at
-        return Path(tuple(next(edge for edge in edges_at[step.a] if edge.b == step.b) for step in path.edges))
+        return as_drawn(self.graph, path)
+
+    def spread_of(self, covariates: frozenset[str]) -> P:
+        """The distribution of the covariates within the context."""
+        return P(tuple(sorted(covariates.difference(self.context))), self.context)
 
 
 def checked_adjust(adjust: object) -> Adjust:
@@ -96,7 +135,7 @@ def check_context(question: TreatmentQuestion, graph: MixedGraph) -> None:
     if path := directed_path(graph, question.treatments, question.given):
         treatment, name = path.nodes[0], path.nodes[-1]
         raise InputError(
-            f"{name} is a consequence of {treatment} ({path}), so it cannot define a group: at the same {name}, "
-            f"the treated and the untreated would be different people. Use variables that {treatment} does not "
-            "affect."
+            f"{name} is a consequence of {treatment} ({path}), so it cannot define a group: at the same "
+            f"{name}, the treated and the untreated would be different people. Use variables that "
+            f"{treatment} does not affect."
         )

@@ -1,13 +1,13 @@
 """Why each variable is in or out of a plan, with the path that decides it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from askcause.graph.model import Mark, Path
 from askcause.graph.separation import Walks, colliders_on
-from askcause.identify.criterion import BackDoor
+from askcause.identify.criterion import BackDoor, Criterion
 from askcause.identify.problem import Problem
 from askcause.words import listed
 
@@ -34,17 +34,22 @@ def question_reasons(problem: Problem) -> dict[str, Reason]:
     return reasons | {problem.outcome: Reason("outcome", "It is the outcome")}
 
 
-def covariate_reasons(
-    problem: Problem, doors: Iterable[BackDoor], covariates: frozenset[str]
-) -> dict[str, Reason]:
-    """A reason for every variable, where `covariates` close the `doors`. The door that it matters to speaks."""
-    judges = [Judge(problem, door, covariates) for door in doors]
+def judges_of(problem: Problem, criterion: Criterion, covariates: frozenset[str]) -> list["Judge"]:
+    return [Judge(problem, door, covariates) for door in criterion.doors]
+
+
+def covariate_reasons(problem: Problem, judges: Sequence["Judge"]) -> dict[str, Reason]:
+    """A reason for every variable, from the first door that it matters to."""
     reasons = question_reasons(problem)
-    for name in problem.graph.nodes:
-        decisive = next((reason for judge in judges if (reason := judge.decisive(name))), None)
-        if name not in reasons:
-            reasons[name] = decisive or judges[0].incidental(name)
-        elif name in problem.context and decisive:
+    named = problem.question.variables
+    for name in problem.graph.observed:
+        if name in named and name not in problem.context:
+            continue
+        concerned = [judge for judge in judges if name in judge.covariates] or judges
+        decisive = next((reason for judge in concerned if (reason := judge.decisive(name))), None)
+        if name not in problem.context:
+            reasons[name] = decisive or concerned[0].incidental(name)
+        elif decisive:
             reasons[name] = decisive._replace(text=f"The question asks for it. {decisive.text}")
     return reasons
 
@@ -60,7 +65,7 @@ class Judge:
     def decisive(self, name: str) -> Reason | None:
         """The reason why a variable must be in, or must be out."""
         door, causes, effects = self.door, self._from_causes, self._from_effects
-        if name in door.causes + door.effects or name in door.graph.latent:
+        if name in door.causes + door.effects:
             return None
         if name in door.forbidden:
             return self.forbidden(name)
@@ -68,8 +73,9 @@ class Judge:
             path = causes.meeting(effects, name)
             if name in self.covariates:
                 return Reason("adjusted", "It closes the back-door path", path)
-            return Reason("barred", opening(name, path), path)
-        if name in self.problem.doubtful:
+            kind = "is a collider" if name in colliders_on(path) else "follows a collider"
+            return Reason("barred", f"It {kind}: holding it fixed would open the path", path)
+        if name in self.problem.barred:
             text = "The graph leaves open whether it follows the treatment, along"
             return Reason("barred", text, self.problem.doubtful[name])
         return None
@@ -80,15 +86,10 @@ class Judge:
             onward = self._upstream.path_from(name)
             path = Path(self._downstream.path_to(name).edges + onward.edges)
             return Reason("barred", "It is a mediator: holding it fixed would hide the effect along", path)
-        if name in self._after_effects:
-            path = self._after_effects.path_to(name)
-            return Reason(
-                "barred", f"It is a consequence of {path.nodes[0]}, which it would give away, along", path
-            )
-        path = self._downstream.path_to(name)
-        return Reason(
-            "barred", "It follows a mediator: holding it fixed would hide part of the effect, by", path
-        )
+        path = self._below.path_to(name)
+        source = path.nodes[0]
+        kind = "is a consequence of" if source == self.problem.outcome else "follows the mediator"
+        return Reason("barred", f"It {kind} {source}: holding it fixed would distort the effect, by", path)
 
     def incidental(self, name: str) -> Reason:
         """The reason for a variable that makes the set neither valid nor invalid."""
@@ -100,8 +101,9 @@ class Judge:
             spare = f"No open back-door path needs it; it only helps to predict {effect}, by"
             return Reason(role, text if inside else spare, self._from_effects.path_from(name))
         if name in self._from_causes:
-            text = f"It adds information only about {cause}, which {'widens' if inside else 'would widen'} the interval"
-            return Reason(role, f"{text}, by", self._from_causes.path_from(name))
+            harm = "widens" if inside else "would widen"
+            text = f"It adds information only about {cause}, which {harm} the interval, by"
+            return Reason(role, text, self._from_causes.path_from(name))
         if name in self._screened:
             path = self._screened.path_from(name)
             screen = next(node for node in path.nodes[1:] if node in self._held)
@@ -126,22 +128,15 @@ class Judge:
 
     @cached_property
     def _downstream(self) -> Walks:
-        elsewhere = frozenset(self.door.graph.nodes) - self.door.forbidden
-        return Walks(self.door.graph, self.door.causes, elsewhere, only=Mark.TAIL)
+        return Walks(self.door.graph, self.door.causes, only=Mark.TAIL)
 
     @cached_property
-    def _after_effects(self) -> Walks:
-        return Walks(self.door.graph, self.door.effects, only=Mark.TAIL)
+    def _below(self) -> Walks:
+        return Walks(self.door.graph, self.door.on_the_way, only=Mark.TAIL)
 
     @cached_property
     def _upstream(self) -> Walks:
         return Walks(self.door.graph, self.door.effects, self.door.causes, only=Mark.ARROW)
-
-
-def opening(name: str, path: Path) -> str:
-    """How holding `name` fixed opens `path`."""
-    kind = "is a collider" if name in colliders_on(path) else "follows a collider"
-    return f"It {kind}: holding it fixed would open the path"
 
 
 def sentences(problem: Problem, reasons: Mapping[str, Reason]) -> tuple[dict[str, str], dict[str, Path]]:
