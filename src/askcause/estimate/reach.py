@@ -1,0 +1,121 @@
+"""Which doses each kind of row tends to get, and what to tell the user about those that it does not."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from askcause.estimate.groups import Group
+from askcause.estimate.overlap import FEW_ROWS
+from askcause.estimate.regions import describe_region
+from askcause.estimate.sample import Sample
+from askcause.estimate.splines import heaps, normal_scores
+from askcause.kinds import Floats, Mask
+from askcause.notices import Notice
+from askcause.questions.values import Arm
+from askcause.words import counted, listed, rounded, shown
+
+# A dose is out of a row's reach if it is this much less likely there than in the table as a whole.
+LEAST_SHARE_OF_USUAL_DENSITY = 0.05
+LEAST_SHARE_WORTH_A_WARNING = 0.1
+# Rows are near a dose within this share of the range of the middle 90% of doses.
+NEAR = 0.1
+NARROWEST_SPREAD = 0.02
+
+
+class Reach:
+    """Models of the dose's centre and spread, on the scale of normal scores, and of its largest heap.
+
+    Attributes:
+        indices: The models' held-out predictions. Rows that agree in them get much the same doses.
+    """
+
+    def __init__(self, sample: Sample, doses: Floats) -> None:
+        self.sample, self.doses = sample, doses
+        [self.name] = sample.plan.question.treatments
+        self.indices: list[Floats] = []
+        self._ranges = {
+            group: (doses[group.members].min(), doses[group.members].max()) for group in sample.groups
+        }
+        if not sample.plan.covariates:
+            return
+        features, weight = sample.features(sample.plan.covariates), sample.rows.weight
+        scores = normal_scores(doses, weight, doses)
+        centre = sample.fitter.fit(features, scores).held_out()
+        distance = sample.fitter.fit(features, np.abs(scores - centre)).held_out()
+        self.indices = [centre, np.maximum(distance * np.sqrt(np.pi / 2), NARROWEST_SPREAD)]
+        if len(found := heaps(doses, weight)):
+            largest = max(found, key=lambda heap: weight[doses == heap].sum())
+            self.indices.append(sample.fitter.fit(features, (doses == largest).astype(float)).held_out())
+
+    def covers(self, group: Group, arm: Arm) -> bool:
+        """Whether the group has the rows for a curve of its own, and the dose lies within theirs."""
+        least, greatest = self._ranges[group]
+        return bool(group.rows.total >= FEW_ROWS and least <= self.sample.codes(arm)[0] <= greatest)
+
+    def warnings(self, arms: Sequence[Arm]) -> list[Notice]:
+        found = [notice for group in self.sample.groups for notice in self._gaps(group, arms)]
+        return found + self._unreached([arm for arm in arms if self._within(arm)])
+
+    def _within(self, arm: Arm) -> bool:
+        return bool(self.doses.min() <= self.sample.codes(arm)[0] <= self.doses.max())
+
+    def _gaps(self, group: Group, arms: Sequence[Arm]) -> list[Notice]:
+        if group.rows.total < FEW_ROWS:
+            rows = counted(group.rows.total, "row")
+            return [
+                Notice(
+                    "no_interval",
+                    f"With {rows}{group.place}, the estimate is a model's guess and has no interval.",
+                )
+            ]
+        doses, found = self.doses[group.members], []
+        if outside := [arm for arm in arms if not self.covers(group, arm)]:
+            least, greatest = (shown(float(end)) for end in self._ranges[group])
+            beyond = f"{self._spelled(outside)}{group.place}"
+            message = (
+                f"The data do not reach {beyond}: they run from {least} to {greatest}. "
+                "There the estimate is a model's guess. Ask about values in that range."
+            )
+            found += [Notice("overlap", message), Notice("no_interval", f"There is no interval at {beyond}.")]
+        near = NEAR * np.ptp(
+            np.quantile(doses, (0.05, 0.95), weights=group.rows.count, method="inverted_cdf")
+        )
+        if sparse := [
+            arm
+            for arm in arms
+            if arm not in outside
+            and group.rows.count[np.abs(doses - self.sample.codes(arm)[0]) <= near].sum() < FEW_ROWS
+        ]:
+            message = (
+                f"Fewer than {FEW_ROWS} rows lie near {self._spelled(sparse)}{group.place}. "
+                "There the curve is drawn from farther rows, and its interval may be too narrow."
+            )
+            found.append(Notice("overlap", message))
+        return found
+
+    def _unreached(self, arms: Sequence[Arm]) -> list[Notice]:
+        if not self.indices:
+            return []
+        rows = self.sample.rows
+        shares = {arm: float(np.average(self._out_of_reach(arm), weights=rows.weight)) for arm in arms}
+        lacking = [arm for arm in arms if shares[arm] > LEAST_SHARE_WORTH_A_WARNING]
+        if not lacking:
+            return []
+        worst = max(lacking, key=shares.__getitem__)
+        region = describe_region(rows, self.sample.plan.covariates, self._out_of_reach(worst))
+        message = (
+            f"Some kinds of rows hardly ever come near {self._spelled(lacking)}: {rounded(100 * shares[worst], 2)}% "
+            f"of them at {shown(worst[0])}{f', mostly where {region}' if region else ''}. For those the answer is the "
+            "model's extrapolation, and the interval leaves part of that doubt out. "
+            "Ask about more usual values, or narrow the question with where."
+        )
+        return [Notice("overlap", message)]
+
+    def _out_of_reach(self, arm: Arm) -> Mask:
+        [score] = normal_scores(self.doses, self.sample.rows.weight, np.array(self.sample.codes(arm)))
+        centre, spread = self.indices[:2]
+        log_ratio = (score**2 - ((score - centre) / spread) ** 2) / 2 - np.log(spread)
+        return np.asarray(log_ratio < np.log(LEAST_SHARE_OF_USUAL_DENSITY))
+
+    def _spelled(self, arms: Sequence[Arm]) -> str:
+        return f"{self.name} = {listed((arm[0] for arm in arms), 'or', most=6)}"
