@@ -1,0 +1,44 @@
+"""ICE curves and their average, the partial dependence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from askcause.explain.predictor import Predictor, Scale, only
+from askcause.kinds import Floats, Value
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """`ice[row, i]` is the row's prediction with the column set to `values[i]`; `pdp` averages over rows."""
+
+    values: tuple[Value, ...]
+    ice: Floats
+    pdp: Floats
+    scale: Scale
+
+
+def partial_dependence(
+    predictor: Predictor,
+    frame: pl.DataFrame,
+    name: str,
+    values: Sequence[Value],
+    weights: Floats | None = None,
+) -> Dependence:
+    """The predictions as `name` takes each of `values` and all else stays. Flat if the model lacks it."""
+    rows = only(frame, predictor.columns)
+    if name in predictor.columns:
+        settings = _typed_like(frame[name], values)
+        changed = (rows.with_columns(settings.new_from_index(i, rows.height)) for i in range(len(values)))
+        ice = np.column_stack([predictor.predict(rows) for rows in changed])
+    else:
+        ice = np.tile(predictor.predict(rows)[:, None], len(values))
+    return Dependence(tuple(values), ice, np.average(ice, axis=0, weights=weights), predictor.scale)
+
+
+def _typed_like(column: pl.Series, values: Sequence[Value]) -> pl.Series:
+    """In the column's own type, unless that would round a value such as a quartile."""
+    between = column.dtype.is_integer() and any(isinstance(v, float) and not v.is_integer() for v in values)
+    return pl.Series(column.name, values, strict=False).cast(pl.Float64 if between else column.dtype)

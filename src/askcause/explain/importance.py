@@ -1,0 +1,50 @@
+"""Permutation importance: how much worse a model predicts when one column is shuffled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from askcause.explain.draws import draw_rows
+from askcause.explain.predictor import Predictor, Scale, only
+from askcause.kinds import Floats
+from askcause.progress import tracked
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    """`rises` holds each column's rise in the mean squared error, which is in the square of `scale`."""
+
+    rises: Mapping[str, float]
+    scale: Scale
+    method: str
+
+
+def permutation_importance(
+    predictor: Predictor,
+    frame: pl.DataFrame,
+    target: Floats,
+    weights: Floats | None = None,
+    *,
+    draws: int = 10_000,
+    seed: int = 0,
+) -> Importance:
+    """`target` is the outcome on the predictor's scale: for a probability, 1 where the event happened."""
+    # Shuffling counted rows would make rare values common, so they are first drawn by weight.
+    drawn = draw_rows(np.ones(frame.height) if weights is None else weights, draws, seed)
+    rows, truth = only(frame, predictor.columns)[drawn], target[drawn]
+    shuffle = np.random.default_rng([seed, 1]).permutation(draws)
+
+    def error(rows: pl.DataFrame) -> float:
+        return float(np.mean((predictor.predict(rows) - truth) ** 2))
+
+    usual = error(rows)
+    rises = {
+        name: error(rows.with_columns(rows[name][shuffle])) - usual
+        for name in tracked(predictor.columns, "Shuffling columns")
+    }
+    method = (
+        f"Importance is the rise in mean squared error when a column is shuffled, over {draws:,} drawn rows."
+    )
+    return Importance(rises, predictor.scale, method)

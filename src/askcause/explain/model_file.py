@@ -1,0 +1,46 @@
+"""XGBoost's and LightGBM's own model files. Nothing is ever unpickled."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from askcause.errors import InputError
+from askcause.extras import optional
+from askcause.files import PathLike
+
+_SAVE_IT = (
+    "Save it with XGBoost's save_model('model.json') or with LightGBM's booster_.save_model('model.txt'), "
+    "or pass the model itself in Python."
+)
+
+
+def read_model(path: PathLike) -> Any:
+    """The booster in an XGBoost JSON or UBJSON file, or in a LightGBM text file."""
+    try:
+        content = Path(path).expanduser().read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read the model file {path}: {error.strerror}. Check the path.") from error
+    if content.startswith(b"\x80") or Path(path).suffix.lower() in (".pkl", ".pickle", ".joblib"):
+        raise InputError(f"{path} is a pickle, and opening one can run any code that it holds. {_SAVE_IT}")
+    if not content.startswith((b"tree", b"{")):
+        raise InputError(f"{path} is neither an XGBoost nor a LightGBM model file. {_SAVE_IT}")
+    try:
+        return _lightgbm(content) if content.startswith(b"tree") else _xgboost(content)
+    except InputError:
+        raise
+    except Exception as error:  # each library has errors of its own
+        raise InputError(f"{path} is damaged, or is a model's dump and not the model. {_SAVE_IT}") from error
+
+
+def _lightgbm(content: bytes) -> Any:
+    import lightgbm
+
+    text = content.decode().replace("\r\n", "\n")
+    if "\npandas_categorical:" not in text and not text.rstrip().endswith("end of parameters"):
+        raise ValueError("The file is cut short.")
+    # Given the trees' sizes, LightGBM parses in threads, where a damaged tree ends the whole process.
+    return lightgbm.Booster(model_str=re.sub(r"\ntree_sizes=.*", "", text, count=1))
+
+
+def _xgboost(content: bytes) -> Any:
+    return optional("xgboost", "paper").Booster(model_file=bytearray(content))
