@@ -46,12 +46,7 @@ class Adjustment(Technique):
         self.corrected = sample.settings.estimator != "pdp" or self.outcome_model.cell_means
         self._describe()
         if self.corrected and not exact and self.among != "overlap":
-            # Among the treated, only the baseline's rows are reweighted.
-            for arm in self.arms[:1] if self.among == "treated" else arms:
-                self.divisor[arm], note = floored(
-                    self.chance[arm], self.received[arm], sample.rows, sample.label(arm)
-                )
-                self.method += note
+            self._floor_divisors()
         self.warnings += overlap_warnings(sample, self.received, self.chance, self.among)
 
     def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
@@ -88,6 +83,17 @@ class Adjustment(Technique):
         weights = [received[0] * baseline / either, received[1] * level / either]
         # The squares have mean e(1 - e), and carry the doubt about e into the interval.
         return weights[0] ** 2 + weights[1] ** 2, weights
+
+    def _floor_divisors(self) -> None:
+        rows, reweighted = self.sample.rows, self.arms
+        asked = rows.count.sum()
+        if self.among == "treated":  # only the baseline's rows are reweighted
+            reweighted = self.arms[:1]
+            asked = max(rows.count[self.received[level]].sum() for level in self.arms[1:])
+        for arm in reweighted:
+            label = self.sample.label(arm)
+            self.divisor[arm], note = floored(self.chance[arm], self.received[arm], rows, label, asked)
+            self.method += note
 
     def _describe(self) -> None:
         if self.sample.settings.estimator == "pdp":

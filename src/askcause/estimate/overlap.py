@@ -27,12 +27,13 @@ FEW_EVENTS = 5
 MOST_WARNINGS = 3
 
 
-def floored(chance: Floats, received: Mask, rows: Rows, label: str) -> tuple[Floats, list[str]]:
+def floored(chance: Floats, received: Mask, rows: Rows, label: str, asked: float | None = None) -> tuple[Floats, list[str]]:
     """Chances that are safe to divide by, and a sentence if that changed any row's weight.
 
-    The floor, 5 / (sqrt(n) log n), is that of Gruber et al. (2022), lowered in step for an arm that is rare.
+    The floor is 5 / (sqrt(n) log n), after Gruber et al. (2022), where n is the number of rows `asked` about.
+    It is lowered in step for an arm that is rare.
     """
-    total = max(rows.total, 30)
+    total = max(asked or rows.total, 30)
     usual = np.average(received, weights=rows.weight)
     floor = 5 / (math.sqrt(total) * math.log(total)) * min(1, 2 * usual)
     raised = rows.count[received & (chance < floor)].sum()

@@ -1,8 +1,10 @@
 """Features as the columns of a linear model: lines, curves, levels, blanks and their products."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -27,7 +29,7 @@ class Shape:
     kind: Literal["line", "ramps", "levels", "blank"]
     points: tuple[float, ...] = ()
 
-    @property
+    @cached_property
     def width(self) -> int:
         return {"ramps": len(self.points) - 1, "levels": len(self.points)}.get(self.kind, 1)
 
@@ -56,9 +58,9 @@ class Term:
     shapes: tuple[Shape, ...]
     family: str
 
-    @property
+    @cached_property
     def width(self) -> int:
-        return int(np.prod([shape.width for shape in self.shapes]))
+        return math.prod(shape.width for shape in self.shapes)
 
 
 def design(terms: Sequence[Term], values: Floats) -> Floats:

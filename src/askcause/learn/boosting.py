@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from askcause.kinds import Floats
+from askcause.kinds import Floats, Ints
 from askcause.learn.task import Fold, Task, logistic
 from askcause.learn.threads import side_by_side
 
 if TYPE_CHECKING:
-    from lightgbm import Booster
+    from lightgbm import Booster, Dataset
 
 TREES_A_ROUND = 10
 MOST_ROUNDS = 100
@@ -28,24 +28,18 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
 
     settings = _settings(task)
     categorical = [column for column, size in enumerate(task.features.categories) if size]
+    binned = lightgbm.Dataset(task.features.values, task.target, categorical_feature=categorical, params=settings)
+    binned.construct()
+
+    def part(rows: Ints, weight: Floats, start: Floats) -> "Dataset":
+        return binned.subset(rows).construct().set_weight(weight).set_init_score(start[rows])  # type: ignore[arg-type]
 
     def planted(fold: Fold, start: Floats) -> "Booster":
-        def data(rows: Any, weight: Floats, reference: Any = None) -> Any:
-            return lightgbm.Dataset(
-                task.features.values[rows],
-                task.target[rows],
-                weight=weight,
-                init_score=start[rows],
-                reference=reference,
-                categorical_feature=categorical,
-                params=settings,
-            )
-
-        training = data(*fold.training(task.weight))
-        booster = lightgbm.Booster(settings, training)
-        return booster.add_valid(data(fold.rows, fold.held_weight(task.weight), training), "held out")
+        booster = lightgbm.Booster(settings, part(*fold.training(task.weight), start))
+        return booster.add_valid(part(fold.rows, fold.held_weight(task.weight), start), "held out")
 
     def grown(booster: "Booster", fold: Fold) -> float:
+        booster.reset_parameter({"verbosity": -1})  # LightGBM keeps this setting for each thread
         for _ in range(TREES_A_ROUND):
             booster.update()
         return float(booster.eval_valid()[0][2] * fold.held_weight(task.weight).sum())
@@ -84,6 +78,7 @@ def _settings(task: Task) -> dict[str, Any]:
         "max_delta_step": 2.0 if task.binary else 0.0,
         "max_bin": 127,
         "min_data_in_bin": 1,
+        "bin_construct_sample_cnt": 30_000,
         "min_data_per_group": 1,
         "cat_smooth": 1,
         "feature_pre_filter": False,

@@ -18,6 +18,7 @@ FAMILY_PULL = 0.3
 PENALTY_ROUNDS = 12
 NEWTON_STEPS = 6
 FREE_VARIANCE = 100.0
+PINNED = 0.01
 ROWS_AT_ONCE = 8_192
 
 
@@ -83,12 +84,15 @@ class _Prior:
     def fit_and_learn(self, gram: Floats, moments: Floats) -> tuple[Floats, float]:
         """The coefficients and their degrees of freedom under this prior, which then moves one step."""
         spread = np.sqrt(self.variance[self.term_of])
-        precision = gram * np.outer(spread, spread)
-        precision[np.diag_indices_from(precision)] *= 1 + 1e-11  # keeps 10^12 collinear rows invertible
-        precision[np.diag_indices_from(precision)] += 1
+        # Coefficients that the prior has pinned to 0 stay there, which makes later rounds cheap.
+        live = np.flatnonzero(spread**2 * np.diag(gram) > PINNED)
+        precision = gram[np.ix_(live, live)] * np.outer(spread[live], spread[live])
+        # The factor keeps 10^12 collinear rows invertible.
+        np.fill_diagonal(precision, 1 + np.diag(precision) * (1 + 1e-11))
         root = _triangular_inverse(np.linalg.cholesky(precision))
-        coefficients = spread * (root.T @ (root @ (spread * moments)))
-        freedom = np.bincount(self.term_of, np.maximum(1 - (root**2).sum(axis=0), 1e-12))
+        coefficients = np.zeros(len(spread))
+        coefficients[live] = spread[live] * (root.T @ (root @ (spread * moments)[live]))
+        freedom = np.bincount(self.term_of[live], 1 - (root**2).sum(axis=0), len(self.variance)) + 1e-12
         size = np.bincount(self.term_of, coefficients**2)
         family = (np.bincount(self.family_of, size) / np.bincount(self.family_of, freedom))[self.family_of]
         pull = FAMILY_PULL * freedom / np.bincount(self.term_of)
@@ -102,5 +106,8 @@ def _triangular_inverse(lower: Floats) -> Floats:
     half = len(lower) // 2
     if half < 24:
         return np.asarray(np.linalg.inv(lower), dtype=float)
-    top, bottom = _triangular_inverse(lower[:half, :half]), _triangular_inverse(lower[half:, half:])
-    return np.block([[top, np.zeros((half, len(bottom)))], [-bottom @ lower[half:, :half] @ top, bottom]])
+    inverse = np.zeros_like(lower)
+    inverse[:half, :half] = top = _triangular_inverse(lower[:half, :half])
+    inverse[half:, half:] = bottom = _triangular_inverse(lower[half:, half:])
+    inverse[half:, :half] = -bottom @ lower[half:, :half] @ top
+    return inverse
