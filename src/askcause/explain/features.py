@@ -30,7 +30,8 @@ def model_columns(model: Any, available: Iterable[str], *, on: str) -> tuple[str
         )
     if on in columns:
         raise InputError(
-            f"The model reads {on}, so it is no model of {on}. Name the outcome that it predicts."
+            f"The model was fitted with {on} among its features, so it is no model of {on}. "
+            "Name the outcome that it predicts, or fit it without that column."
         )
     return columns
 
