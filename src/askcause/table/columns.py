@@ -42,6 +42,11 @@ class Column:
         return values.cast(pl.Float64).to_numpy()
 
 
+def few_values(values: pl.Series) -> bool:
+    """Whether numbers or dates are discrete. A glance settles it for most that are not."""
+    return all(part.drop_nulls().n_unique() <= MOST_DISCRETE_VALUES for part in (values.head(1000), values))
+
+
 def encode(frame: pl.DataFrame, columns: Sequence[Column]) -> Floats:
     """A matrix with one column for each of `columns`, matched by name."""
     matrix = np.empty((frame.height, len(columns)), order="F")

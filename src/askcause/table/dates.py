@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from askcause.table.numbers import CellError
+from askcause.table.reading import CellError, Reading
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
-_DAY, _YEAR = r"(\d\d?)(?:st|nd|rd|th|\.)?", r"(\d{4}|\d\d)"
+_DAY, _YEAR = r"(\d\d?)(?:st|nd|rd|th|\.)?", r"([1-9]\d{3}|\d\d)"
 _TIME = r"(?:(?:t|,? )(\d\d?:\d\d)(:\d\d(?:\.\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d(?::?\d\d)?)?)?$"
-_YEAR_FIRST = r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
-_YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)"
+_YEAR_FIRST = r"^([1-9]\d{3})[-/.](\d\d?)[-/.](\d\d?)"
+_YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.]([1-9]\d{3}|\d\d)"
 _NAMED = {rf"^{_DAY}[- /]?{_MONTH}[-, /]*{_YEAR}": "$3-$2-$1", rf"^{_MONTH} {_DAY},? {_YEAR}": "$3-$1-$2"}
 _ANY = "(?i)(?:" + "|".join([_YEAR_FIRST, _YEAR_LAST, *_NAMED]) + ")" + _TIME
 
@@ -18,14 +18,14 @@ def look_like_dates(texts: pl.Series) -> pl.Series:
     return texts.str.contains(_ANY)
 
 
-def parse_dates(name: str, texts: pl.Series, day_first: bool | None) -> tuple[pl.Series, list[str]]:
-    """Cells that all look like dates, and remarks on how they were read."""
-    lower, remarks = texts.str.to_lowercase(), []
+def parse_dates(texts: pl.Series, reading: Reading) -> pl.Series:
+    """Cells that all look like dates."""
+    lower = texts.str.to_lowercase()
     days = lower.str.replace(_TIME, "")
     if days.str.contains(_YEAR_LAST).any():
-        day_first = _is_day_first(name, texts) if day_first is None else day_first
+        day_first = _is_day_first(texts, reading)
         days = days.str.replace(_YEAR_LAST, "$3-$2-$1" if day_first else "$3-$1-$2")
-        remarks.append("day first" if day_first else "month first")
+        reading.remarks.append("day first" if day_first else "month first")
     for pattern, ordered in _NAMED.items():
         days = days.str.replace(pattern, ordered)
     days = days.str.replace_many(_MONTHS, [str(month + 1) for month in range(12)]).str.replace_all(
@@ -33,15 +33,21 @@ def parse_dates(name: str, texts: pl.Series, day_first: bool | None) -> tuple[pl
     )
     if days.str.contains(r"^\d\d-").any():
         days = days.str.replace(r"^([0-5]\d|6[0-8])-", "20$1-").str.replace(r"^(\d\d)-", "19$1-")
-        remarks.append("two-digit years as 1969 to 2068")
+        reading.remarks.append("two-digit years as 1969 to 2068")
     moments = days.str.to_datetime("%Y-%m-%d", time_unit="us", strict=False) + _since_midnight(lower)
-    if (unread := texts.filter(moments.is_null() & texts.is_not_null())).len():
+    for cell in texts.filter(moments.is_null() & texts.is_not_null()).head(1):
+        otherwise = "the column's type" if reading.kind else f"for labels {reading.declare('category')}"
         raise CellError(
-            f"{name} holds {unread[0]!r}, which is not in the calendar{''.join(f' ({r})' for r in remarks[:1])}. "
-            f"Correct it, or if these are not dates pass types={{{name!r}: 'category'}} (--types).",
-            unread[0],
+            f"{reading.name} holds {cell!r}, which is not in the calendar. Correct it, or {otherwise}.", cell
         )
-    return moments, remarks
+    return moments
+
+
+def tidy_dates(moments: pl.Series) -> pl.Series:
+    """Dates if no time of day is given, else moments without a zone, in UTC if they had one."""
+    moments = moments.cast(pl.Datetime("us"))
+    days = moments.cast(pl.Date)
+    return days if (days.cast(pl.Datetime("us")) == moments).all() else moments
 
 
 def _since_midnight(texts: pl.Series) -> pl.Series:
@@ -58,13 +64,16 @@ def _since_midnight(texts: pl.Series) -> pl.Series:
     return parts.struct.unnest().select(since).to_series()
 
 
-def _is_day_first(name: str, texts: pl.Series) -> bool:
+def _is_day_first(texts: pl.Series, reading: Reading) -> bool:
+    if reading.declared in ("day_first", "month_first"):
+        return reading.declared == "day_first"
+    name = reading.name
     first, second = (texts.str.extract(_YEAR_LAST, group).cast(pl.Int64, strict=False) for group in (1, 2))
     day_first, month_first = texts.filter(first > 12), texts.filter(second > 12)
     if day_first.len() and month_first.len():
         raise CellError(
-            f"{name} holds {day_first[0]!r}, with the day first, and {month_first[0]!r}, with the month first, "
-            "so its other dates could be either. Write them all as year-month-day.",
+            f"{name} holds {day_first[0]!r}, with the day first, and {month_first[0]!r}, with the month "
+            "first, so its other dates could be either. Write them all as year-month-day.",
             min(day_first, month_first, key=len)[0],
         )
     doubtful = texts.filter(first != second)
@@ -72,6 +81,6 @@ def _is_day_first(name: str, texts: pl.Series) -> bool:
         return month_first.is_empty()
     raise CellError(
         f"{name} holds {doubtful[0]!r}, and no other cell shows whether the day or the month comes first. "
-        f"Say which: types={{{name!r}: 'day_first'}} or 'month_first' (--types).",
+        f"Say which: {reading.declare('day_first')}, or 'month_first'.",
         doubtful[0],
     )

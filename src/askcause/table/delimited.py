@@ -19,6 +19,7 @@ from askcause.table.numbers import decimal_mark
 from askcause.table.source import Source, by_position
 from askcause.words import counted
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEAD_BYTES = 2**17
 _HEAD_ROWS = 200
@@ -43,7 +44,9 @@ class DelimitedSource(Source):
         position = layout.find_header(rows, wanted)
         self.header, self._header_end = tuple(rows[position]), ends[position]
         self._usual_width = layout.usual_width(rows[position + 1 :])
-        self.decimal = decimal_mark(itertools.chain(*rows[position + 1 :]), doubted=self._separator == ";")
+        self.decimal = decimal_mark(
+            layout.cells_beneath(rows, position, wanted), doubted=self._separator == ";"
+        )
 
     def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
         return by_position(self._body[0], positions)
@@ -60,10 +63,12 @@ class DelimitedSource(Source):
     def _decode(self, data: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=10).best()
-        if text is None or "\0" in str(text):
+        # Of the encodings that can decode it, the first listed: the library's own ranking garbles some UTF-8.
+        readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+        text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+        if text is None or re.search("[\x01-\x06]", str(text)[:200]):
             raise InputError(f"{self.label} is not text in a known encoding. Save it as CSV in UTF-8.")
-        return str(text)
+        return str(text).replace("\0", "")
 
     @cached_property
     def _body(self) -> tuple[pl.LazyFrame, list[Notice]]:
@@ -122,8 +127,8 @@ class DelimitedSource(Source):
                 start = self._header_end + reader.line_num + 1
         except csv.Error as error:
             raise InputError(
-                f"Line {start:,} of {self.label} has a quotation mark that does not close at the end of its cell "
-                f'({error}), so rows would run together. Close it, and write a mark inside a cell twice ("").'
+                f"Line {start:,} of {self.label} has a quotation mark that does not close at the end of "
+                f'its cell, so rows would run together. Close it, and write a mark inside a cell twice ("").'
             ) from error
 
     def _ragged(self, line: int, cells: list[str]) -> InputError:
@@ -147,8 +152,8 @@ def _lines(text: str, separator: str) -> Iterator[str]:
 def _head(text: str, separator: str) -> tuple[list[int], list[list[str]]]:
     """The line on which each of the first rows ends, and the rows."""
     reader = csv.reader(_lines(text, separator), delimiter=separator, skipinitialspace=True)
-    rows = {reader.line_num: row for row in itertools.islice(reader, _HEAD_ROWS)}
-    return list(rows), list(rows.values())
+    rows = [(reader.line_num, row) for row in itertools.islice(reader, _HEAD_ROWS)]
+    return [end for end, _ in rows], [row for _, row in rows]
 
 
 def _fit(rows: list[list[str]], wanted: Collection[str]) -> tuple[int, bool, int, int]:
@@ -172,7 +177,7 @@ def _regular(block: bytes, separator: bytes, width: int, header: bytes) -> bool:
     record = separator * (width - 1) + (b"\r\n" if header.endswith(b"\r\n") else b"\n")
     if marks != record * (len(marks) // len(record)):
         return False
-    unwanted = rb'\n(?:[%s" \t\r]*\n|(?:\xef\xbb\xbf)?%s)' % (
+    unwanted = rb'\n(?:[-=%s" \t\r]*\n|(?:\xef\xbb\xbf)?%s)' % (
         separator,
         re.escape(header.removeprefix(codecs.BOM_UTF8)),
     )

@@ -1,5 +1,6 @@
 """Finding the table on a page that people have written on: a title above it, totals and notes below."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -11,15 +12,14 @@ from askcause.words import counted, folded
 
 MOST_ROWS_ABOVE_HEADER = 100
 
-_TOTAL = (
-    r"(?i)^\s*((grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal|average|mean)\b.{0,20}$|\btotal\s*$"
-)
+_TOTAL = re.compile(r"(?i)\s*((grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal)\s*(:|\(.*\))?\s*")
+_TOTAL_IF_GAPS = re.compile(r"(?i)\s*(totals?\b.*|.*\btotal|average|mean):?\s*")
 _MOST_FOOTER_ROWS = 20
 
 
 def name_key(name: str) -> str:
     """The form in which a name in a graph equals a name in a header, which a spreadsheet may have wrapped."""
-    return " ".join(folded(name).lstrip("\ufeff").split())
+    return " ".join(folded(name).lstrip("\ufeff'").split())
 
 
 def filled(cells: Sequence[str | None]) -> list[str]:
@@ -34,6 +34,13 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
 
 def names_found(row: Sequence[str], wanted: Collection[str]) -> int:
     return len(set(map(name_key, wanted)) & set(map(name_key, row)))
+
+
+def cells_beneath(rows: Sequence[Sequence[str]], header: int, wanted: Collection[str]) -> list[str]:
+    """The cells of the wanted columns, or of all if none is named."""
+    keys = set(map(name_key, wanted))
+    used = [not keys or name_key(name) in keys for name in rows[header]]
+    return [cell for row in rows[header + 1 :] for cell in itertools.compress(row, used)]
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int:
@@ -54,18 +61,18 @@ def is_note(cells: Sequence[str | None]) -> bool:
     texts = filled(cells)
     if not texts or texts[0] != cells[0]:
         return False
-    lone_phrase = len(texts) == 1 and re.search(r"[^\W\d]\S*\s+\S|[^\W\d]:|^[-=_*]{3}", texts[0])
+    lone_phrase = len(texts) == 1 and re.search(r"[^\W\d]\S*\s+\S|[^\W\d]:|^[-=_*`]{3}", texts[0])
     return bool(lone_phrase or re.match(r"(?i)\s*(#\s|(source|note)s?:)", texts[0]))
 
 
 def is_footer(cells: Sequence[str | None]) -> bool:
-    return _total_label(cells) is not None or (len(cells) > 1 and is_note(cells))
+    return _total_label(cells) is not None or (len(filled(cells)) < len(cells) / 2 and is_note(cells))
 
 
 def records(cells: pl.DataFrame, header: Sequence[str], label: str) -> tuple[pl.DataFrame, list[Notice]]:
-    """The text beneath a header without blank rows, repeats of the header, totals and closing notes."""
+    """The text beneath a header, less blank or ruled rows, repeats of the header, totals and notes."""
     texts = [pl.col(name).fill_null("").str.strip_chars() for name in cells.columns]
-    blank = pl.all_horizontal(text == "" for text in texts)
+    blank = pl.all_horizontal(text.str.strip_chars("-=") == "" for text in texts)
     repeat = pl.all_horizontal(text == name.strip() for text, name in zip(texts, header, strict=True))
     cells = cells.filter(~blank & ~repeat)
     notices = []
@@ -93,4 +100,8 @@ def left_out(rows: int, example: str, label: str) -> Notice:
 def _total_label(cells: Sequence[str | None]) -> int | None:
     """The position of the row's first filled cell, if that says "Total" or the like."""
     texts = filled(cells)
-    return list(cells).index(texts[0]) if texts and re.search(_TOTAL, texts[0]) else None
+    if texts and (
+        _TOTAL.fullmatch(texts[0]) or (len(texts) < len(cells) and _TOTAL_IF_GAPS.fullmatch(texts[0]))
+    ):
+        return list(cells).index(texts[0])
+    return None

@@ -1,97 +1,111 @@
 """Numbers as people write them: 1,234.5 or 1.234,5, $12, 12%, (12)."""
 
+import math
 import re
 from collections.abc import Iterable
 
 import polars as pl
 
 from askcause.errors import InputError
+from askcause.table.categories import BLANKS
+from askcause.table.columns import few_values
+from askcause.table.reading import CellError, Reading
 
-_CURRENCY = r"(?:US|[RACS]|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
-_UNIT = rf"%|{_CURRENCY}"
-_DIGITS = {
-    mark: rf"^[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}]\d*)?"
-    rf"|[{mark}]\d+)(?:[eE][-+]?\d+)?$"
-    for mark, group in (".,", ",.")
-}
-_TWO_WAYS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-
-
-class CellError(InputError):
-    """A cell that cannot be read. The table adds where it is."""
-
-    def __init__(self, message: str, cell: str = "") -> None:
-        super().__init__(message)
-        self.cell = cell
+_MARKS = {"decimal_point": ".", "decimal_comma": ","}
+_UNIT = r"%|(?:US|NZ|HK|[RACS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
+_WITH_POINT = (
+    r"^[-+]?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:[, '’][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})"
+    r"(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?$"
+)
+_WITH_COMMA = (
+    r"^[-+]?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '’][0-9]{3})+)(?:,[0-9]*)?|,[0-9]+)(?:[eE][-+]?[0-9]{1,3})?$"
+)
+_DIGITS = {".": _WITH_POINT, ",": _WITH_COMMA}
+_TWO_WAYS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_SHOWS_ITS_MARK = re.compile(r"\W{0,3}(?:\d+(?:[., ]\d{3})*([.,])(?:\d\d?|\d{4,})|0([.,])\d+)\W{0,3}")
 
 
 def decimal_mark(cells: Iterable[str], doubted: bool) -> str | None:
-    """The decimal mark that a file's cells show: "?" if they show both, or none where a point is `doubted`."""
-    sure = re.compile(r"\W{0,3}(?:\d+[.,]\d{3}(?=[.,]\d\d?\b)|\d+)([.,])(?:\d\d?|\d{4,})\W{0,3}|-?0([.,])\d+")
-    marks = {match[1] or match[2] for cell in cells if (match := sure.fullmatch(cell.strip()))}
+    """The decimal mark that these cells show: "?" if they show both, or none where a point is `doubted`."""
+    marks = {match[1] or match[2] for cell in cells if (match := _SHOWS_ITS_MARK.fullmatch(cell.strip()))}
     return marks.pop() if len(marks) == 1 else "?" if marks or doubted else None
 
 
-def plain_numbers(texts: pl.Series, decimal: str | None) -> pl.Series | None:
-    """The quick reading, for a column in which every cell is a number as a program writes one."""
+def plain_numbers(texts: pl.Series, reading: Reading) -> pl.Series | None:
+    """The quick reading, for a column in which every cell is blank or a number as a program writes one."""
     for dtype in (pl.Int64, pl.Float64):
-        if _all_cast(texts.head(20), dtype) is not None and (numbers := _all_cast(texts, dtype)) is not None:
-            doubt = dtype == pl.Float64 and decimal in (",", "?")
-            return None if doubt and texts.str.contains(_TWO_WAYS).any() else numbers
+        for part in (texts.head(20), texts):
+            numbers = part.cast(dtype, strict=False)
+            others = part.filter(numbers.is_null()).drop_nulls().unique().str.strip_chars()
+            if not others.str.to_lowercase().is_in(BLANKS).all():
+                break
+        else:
+            mark = _MARKS.get(str(reading.declared), reading.decimal)
+            if dtype == pl.Float64 and reading.declared == "decimal_comma":
+                return None
+            if dtype == pl.Float64 and mark in (",", "?") and texts.str.contains(_TWO_WAYS).any():
+                return None
+            reading.note_blanks(others)
+            return numbers
     return None
 
 
-def _all_cast(texts: pl.Series, dtype: type[pl.DataType]) -> pl.Series | None:
-    numbers = texts.cast(dtype, strict=False)
-    return numbers if numbers.null_count() == texts.null_count() else None
-
-
 def look_like_numbers(texts: pl.Series) -> pl.Series:
-    return _bare(texts).str.contains("|".join([*_DIGITS.values(), r"(?i)^[-+]?inf(inity)?$"]))
+    return _bare(texts).str.contains(rf"{_WITH_POINT}|{_WITH_COMMA}|^[-+]?(?i:inf|infinity)$")
 
 
-def parse_numbers(
-    name: str, texts: pl.Series, decimal: str | None, declared: bool
-) -> tuple[pl.Series, list[str]]:
-    """Cells that all look like numbers, and remarks on how they were read.
-
-    The column's own cells decide its decimal mark. Where they cannot, `decimal` does.
-    """
-    unit = _unit(name, texts)
-    bare = _bare(texts)
-    if declared:
-        mark = str(decimal)
-        if (unfit := texts.filter(~bare.str.contains(_DIGITS[mark]))).len():
-            raise CellError(
-                f"{name} holds {unfit[0]!r}, which is not a number with {mark!r} as its decimal mark. "
-                "Correct the cell or the column's type.",
-                unfit[0],
-            )
-    else:
-        mark = _mark(name, texts, bare, "." if unit in ("$", "£") and decimal != "," else decimal)
+def parse_numbers(texts: pl.Series, reading: Reading) -> pl.Series:
+    """Cells that all look like numbers."""
+    unit, bare = _unit(texts, reading.name), _bare(texts)
+    mark = _mark(
+        texts, bare, reading, "." if unit in ("$", "£") and reading.decimal != "," else reading.decimal
+    )
     digits = bare.str.replace_all(rf"[{',' if mark == '.' else '.'} '’]", "")
-    remarks = ["decimal comma"] if mark == "," and bare.str.contains(",").any() else []
-    if (digits != bare).any():
-        remarks.append("thousands separators")
+    remarks = {
+        "decimal comma": mark == "," and bare.str.contains(",").any(),
+        "thousands separators": (digits != bare).any(),
+        "12% as 0.12" if unit == "%" else f"in {unit}": unit,
+    }
+    reading.remarks += [remark for remark, holds in remarks.items() if holds]
     digits = digits.str.replace(",", ".")
-    if unit:
-        remarks.append("12% read as 12" if unit == "%" else f"in {unit}")
-    whole = _all_cast(digits, pl.Int64)
-    return digits.cast(pl.Float64) if whole is None else whole, remarks
+    if unit == "%":  # moving the point, unlike dividing, gives the very number that 0.123 spells
+        return (digits + "e-2").cast(pl.Float64, strict=False).fill_null(digits.cast(pl.Float64) / 100)
+    whole = digits.cast(pl.Int64, strict=False)
+    return whole if whole.count() == digits.count() else digits.cast(pl.Float64)
+
+
+def tidy_numbers(numbers: pl.Series, name: str) -> pl.Series:
+    """Int64 if all are whole, else Float64 with no NaN and no negative zero."""
+    if numbers.dtype == pl.Float32 and few_values(numbers):
+        numbers = numbers.cast(pl.String)  # so that a single-precision 0.1 is the 0.1 that a question names
+    elif numbers.dtype.is_integer():
+        return numbers.cast(pl.Int64)
+    numbers = numbers.cast(pl.Float64)
+    if not math.isfinite(numbers.sum()):
+        numbers = numbers.fill_nan(None)
+        if numbers.is_infinite().any():
+            raise InputError(
+                f"{name} holds an infinite value, perhaps from a division by zero, and no mean or model can "
+                "use it. Replace it with a number or a blank."
+            )
+    if all(((part == part.floor()) & (part.abs() <= 2**53)).all() for part in (numbers.head(100), numbers)):
+        return numbers.cast(pl.Int64)
+    zero = numbers == 0
+    return numbers.set(zero, 0.0) if zero.any() else numbers
 
 
 def _bare(texts: pl.Series) -> pl.Series:
     """Without the unit, and with an accountant's or a typesetter's minus as a plain one."""
-    return (
-        texts.str.replace(_UNIT, "")
-        .str.replace(r"^\s*\((.*)\)\s*$|^(.*\d)\s*-$", "-${1}${2}")
-        .str.strip_chars()
-        .str.replace(r"^[-−–]\s*", "-")
-    )
+    bare = texts.str.replace(_UNIT, "").str.strip_chars()
+    if bare.str.contains(r"[(−–]|- |-$").any():
+        bare = bare.str.replace(r"^\( ?(.*?) ?\)$|^(.*[0-9]) ?-$", "-${1}${2}").str.replace("^[-−–] ?", "-")
+    return bare
 
 
-def _unit(name: str, texts: pl.Series) -> str | None:
-    units = texts.str.extract(f"({_UNIT})")
+def _unit(texts: pl.Series, name: str) -> str | None:
+    if not texts.str.contains(_UNIT).any():
+        return None
+    units = texts.str.extract(_UNIT, 0)
     examples = [texts.filter(units == unit)[0] for unit in units.drop_nulls().unique().sort()]
     if "%" in units:
         examples += texts.filter(units.is_null() & texts.str.contains("[1-9]")).head(1).to_list()
@@ -101,27 +115,34 @@ def _unit(name: str, texts: pl.Series) -> str | None:
             "Write the whole column in one unit.",
             examples[1],
         )
-    return units.drop_nulls()[0] if examples else None
+    return str(units.drop_nulls()[0])
 
 
-def _mark(name: str, texts: pl.Series, bare: pl.Series, decimal: str | None) -> str:
-    point, comma = (bare.str.contains(_DIGITS[mark]) for mark in ".,")
-    points, commas = texts.filter(point & ~comma), texts.filter(comma & ~point)
+def _mark(texts: pl.Series, bare: pl.Series, reading: Reading, usual: str | None) -> str:
+    """The column's decimal mark: as declared, or as its own cells show, or else the `usual` one."""
+    fits = {mark: bare.str.contains(digits) for mark, digits in _DIGITS.items()}
+    points, commas = texts.filter(fits["."] & ~fits[","]), texts.filter(fits[","] & ~fits["."])
+    if mark := _MARKS.get(str(reading.declared)):
+        for cell in (commas if mark == "." else points).head(1):
+            raise CellError(
+                f"{reading.name} is declared {reading.declared} but holds {cell!r}. Correct one of them.",
+                cell,
+            )
+        return mark
     if points.len() and commas.len():
         raise CellError(
-            f"{name} holds {points[0]!r}, with a decimal point, and {commas[0]!r}, with a decimal comma. "
-            "One of them would be misread. Write the whole column in one way.",
+            f"{reading.name} holds {points[0]!r}, with a decimal point, and {commas[0]!r}, with a decimal "
+            "comma. One of them would be misread. Write the whole column in one way.",
             min(points, commas, key=len)[0],
         )
     if points.len() or commas.len():
         return "." if points.len() else ","
-    if decimal in (".", ","):
-        return decimal
-    doubtful = texts.filter(bare.str.contains("[.,]" if decimal else ","))
-    if doubtful.is_empty():
-        return "."
-    raise CellError(
-        f"{name} holds {doubtful[0]!r}, and no other cell shows whether that mark sets off thousands or decimals. "
-        f"Say which mark is the decimal one: types={{{name!r}: 'decimal_point'}} or 'decimal_comma' (--types).",
-        doubtful[0],
-    )
+    if usual in _DIGITS:
+        return usual
+    for cell in texts.filter(bare.str.contains("[.,]" if usual else ",")).head(1):
+        raise CellError(
+            f"{reading.name} holds {cell!r}, and no other cell shows whether that mark sets off thousands or "
+            f"decimals. Name the decimal mark: {reading.declare('decimal_point')}, or 'decimal_comma'.",
+            cell,
+        )
+    return "."

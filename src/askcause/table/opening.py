@@ -41,7 +41,7 @@ def open_source(data: Any, wanted: Collection[str], sheet: str | None) -> Source
         return parts[0] if len(parts) == 1 else _Stack(parts, os.fspath(data))
     _refuse_sheet(sheet, "a frame")
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        with reading(Source.label):
+        with failures_explained(Source.label):
             return PolarsSource(data.lazy())
     lineage = {(kind.__module__.partition(".")[0].lstrip("_"), kind.__name__) for kind in type(data).__mro__}
     if ("pandas", "DataFrame") in lineage:
@@ -59,8 +59,8 @@ def open_source(data: Any, wanted: Collection[str], sheet: str | None) -> Source
 
 
 @contextmanager
-def reading(label: str) -> Iterator[None]:
-    """Turns the failure of a library to read into a message."""
+def failures_explained(label: str) -> Iterator[None]:
+    """Turn the failure of a library to read into a message."""
     try:
         yield
     except (OSError, EOFError, zlib.error, csv.Error, pl.exceptions.PolarsError) as error:
@@ -70,7 +70,7 @@ def reading(label: str) -> Iterator[None]:
 
 def _files(pattern: str) -> list[Path]:
     path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (the method raises for an unknown user)
-    with reading(pattern[:200]):
+    with failures_explained(pattern[:200]):
         if pattern and path.exists():
             return [path]
         if matches := [Path(match) for match in sorted(glob.glob(str(path), recursive=True))]:  # noqa: PTH207
@@ -81,7 +81,7 @@ def _files(pattern: str) -> list[Path]:
 
 
 def _open_file(path: Path, wanted: Collection[str], sheet: str | None) -> Source:
-    with reading(path.name):
+    with failures_explained(path.name):
         if path.suffix.lower() in _WORKBOOKS and path.is_file():
             from askcause.table.workbook import WorkbookSource
 
@@ -91,8 +91,8 @@ def _open_file(path: Path, wanted: Collection[str], sheet: str | None) -> Source
             return PolarsSource(pl.scan_parquet(parts, glob=False, hive_partitioning=True), path.name, parts)
         if path.suffix.lower() in _OTHER_FORMATS or not path.is_file():
             raise InputError(
-                f"{path} is not a CSV, Parquet or Excel file. Save the table as one of those, or pass a frame. "
-                "For several files, give a pattern such as 'sales/*.csv'."
+                f"{path} is not a CSV, Parquet or Excel file. Save the table as one of those, or pass a "
+                "frame. For several files, give a pattern such as 'sales/*.csv'."
             )
         with path.open("rb") as file:
             is_parquet = file.read(5) == b"PAR1\x15" or path.suffix.lower() in {".parquet", ".pq"}
@@ -133,7 +133,7 @@ class _Stack(Source):
         matches = [own for own, other in enumerate(part.header) if name_key(other) == name_key(name)]
         if len(matches) != 1:
             raise InputError(
-                f"{self._parts[0].label} has a column {name!r} and {part.label} has {len(matches) or 'none'}, "
-                f"so they are not parts of one table. Narrow the pattern {self.label!r}, or mend the header."
+                f"{self._parts[0].label} has a column {name!r} and {part.label} has "
+                f"{len(matches) or 'none'}, so they are not one table. Narrow the pattern, or mend the header."
             )
         return matches[0]

@@ -61,11 +61,10 @@ class Rows:
         keys = [self.frame[name] for name in kept] + (
             [] if self.cluster is None else [pl.Series(self.cluster)]
         )
-        order, starts = _runs(keys, len(self))
+        ranks, first = _ranks(keys, len(self))
         count, weight, squares = (
-            np.add.reduceat(tally[order], starts) for tally in (self.count, self.weight, self.weight_squares)
+            _sums(ranks, tally) for tally in (self.count, self.weight, self.weight_squares)
         )
-        first = order[starts]
         return Rows(
             pl.DataFrame({name: self.frame[name].gather(first) for name in kept}),
             {name: self.columns[name] for name in kept},
@@ -90,9 +89,9 @@ def merged(
     `values` is emptied as it is copied, so that a large table is never held twice.
     """
     keys = [*values.values(), *(pl.Series(key) for key in (cluster, weight) if key is not None)]
-    order, starts = _runs(keys, len(count))
-    del keys
-    count, first = np.add.reduceat(count[order], starts), order[starts]
+    ranks, first = _ranks(keys, len(count))
+    count = _sums(ranks, count)
+    del keys, ranks
     frame = pl.DataFrame({name: values.pop(name).gather(first) for name in list(values)})
     cluster = None if cluster is None else cluster[first]
     if weight is None:
@@ -104,17 +103,34 @@ def merged(
     )
 
 
-def _runs(keys: Sequence[pl.Series], size: int) -> tuple[Ints, Ints]:
-    """The stable order that sorts rows by `keys`, and where in it each run of equal rows starts."""
-    if not keys or not size:
-        return np.arange(size), np.arange(min(size, 1))
-    # Positions stand in for names, which polars could take for patterns.
-    frame = pl.DataFrame({str(position): key for position, key in enumerate(keys)})
-    order = frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series()
-    starts = np.arange(size) == 0
+def _ranks(keys: Sequence[pl.Series], size: int) -> tuple[Ints, Ints]:
+    """Each row's place among the distinct rows, sorted by `keys` with blanks first, and a row for each place.
+
+    The keys are packed into one integer, which sorts several times faster than they do.
+    """
+    packed, span = np.zeros(size, dtype=np.int64), 1
     for key in keys:
-        ordered = key.gather(order)
-        starts[1:] |= ordered[1:].ne_missing(ordered[:-1]).to_numpy()
-        if starts.all():
-            break
-    return order.cast(pl.Int64).to_numpy(), np.flatnonzero(starts)
+        digits, base = _dense(key)
+        packed, span = packed * base + digits, span * base
+        if span >= size:
+            packed, span = _dense(pl.Series(packed))
+            if span == size:
+                break
+    else:
+        packed, span = _dense(pl.Series(packed))
+    first = np.empty(span, dtype=np.int64)
+    first[packed] = np.arange(size)
+    return packed, first
+
+
+def _dense(key: pl.Series) -> tuple[Ints, int]:
+    """Codes from 0 in sorted order, and how many there are."""
+    if key.dtype == pl.String:  # only the distinct texts need sorting
+        key = key.cast(pl.Enum(key.drop_nulls().unique().sort())).to_physical()
+    codes = key.rank("dense").fill_null(0).to_numpy().astype(np.int64) - (not key.has_nulls())
+    return codes, int(codes.max(initial=-1)) + 1
+
+
+def _sums(ranks: Ints, tally: Floats) -> Floats:
+    """Added one by one in the order given, so that the thread count cannot change the last digit."""
+    return np.bincount(ranks, tally).astype(np.float64, copy=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from askcause.errors import InputError
 from askcause.notices import Notice
 
 TALLY = "rows"
@@ -14,7 +15,7 @@ _GLANCE = 5_000
 
 
 class Source(ABC):
-    """A header and the raw cells beneath it. `decimal` is the mark that its text uses, where that is known."""
+    """A header and the raw cells beneath it. `decimal` is the mark that its text uses, if that is known."""
 
     header: tuple[str, ...]
     label = "the table"
@@ -29,8 +30,10 @@ class Source(ABC):
     def tally(self, positions: Sequence[int]) -> pl.DataFrame:
         """Rows of raw cells in any order, each with how many it stands for. They need not be distinct."""
         cells = self.scan(positions)
-        if cells.head(_GLANCE).collect().n_unique() == _GLANCE:
-            # Where rows do not repeat, grouping would cost time and a second copy, and save nothing.
+        for name, dtype in cells.collect_schema().items():
+            if dtype == pl.Object:
+                raise not_values(self.header[int(name)])
+        if _is_continuous(cells):  # grouping would cost time and a second copy, and save nothing
             return cells.with_columns(pl.lit(1, pl.UInt32).alias(TALLY)).collect()
         return cells.group_by(pl.all()).agg(pl.len().alias(TALLY)).collect(engine="streaming")
 
@@ -42,6 +45,18 @@ class Source(ABC):
     def warnings(self) -> tuple[Notice, ...]:
         """What was left out in reading."""
         return ()
+
+
+def not_values(name: str) -> InputError:
+    return InputError(
+        f"{name} holds lists or other objects, not numbers, dates or text. Give each cell one value."
+    )
+
+
+def _is_continuous(cells: pl.LazyFrame) -> bool:
+    """Whether the first rows all differ in their fractional numbers."""
+    fractions = [name for name, dtype in cells.collect_schema().items() if dtype.is_float()]
+    return bool(fractions) and cells.select(fractions).head(_GLANCE).collect().n_unique() == _GLANCE
 
 
 def by_position(frame: pl.LazyFrame, positions: Sequence[int]) -> pl.LazyFrame:

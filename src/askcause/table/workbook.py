@@ -10,6 +10,7 @@ import polars as pl
 from askcause.errors import InputError
 from askcause.notices import Notice
 from askcause.table import layout
+from askcause.table.numbers import decimal_mark
 from askcause.table.source import Source, by_position
 from askcause.words import listed, suggestion
 
@@ -29,6 +30,9 @@ class WorkbookSource(Source):
             ) from error
         self._header_row = layout.find_header(rows, wanted)
         self.header = tuple(rows[self._header_row])
+        # Cells typed as numbers come with a point, so a comma in the text of others settles nothing.
+        texts = [cell for cell in layout.cells_beneath(rows, self._header_row, wanted) if "," in cell]
+        self.decimal = "?" if decimal_mark(texts, doubted=False) in (",", "?") else None
 
     def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
         return by_position(self._body[0].lazy(), positions)

@@ -17,7 +17,7 @@ _NUMBER = r"^\s*[-+]?[0-9.,]*[0-9]([eE][-+]?[0-9]+)?%?\s*$"
 
 
 def write_table(frame: pl.DataFrame, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Write CSV, TSV (either may be gzipped) or Parquet, by suffix: whole or not at all, and not over `inputs`."""
+    """Write CSV, TSV (either may be gzipped) or Parquet, by suffix: atomically, and not over `inputs`."""
     name = Path(path).name.lower()
     suffix = Path(name.removesuffix(".gz")).suffix or (".csv" if name.endswith(".gz") else "")
     if suffix not in _SEPARATORS and not name.endswith(".parquet"):
