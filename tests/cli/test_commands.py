@@ -129,6 +129,7 @@ def test_an_unanswerable_question_exits_with_3_and_its_remedies(run):
     ("arguments", "cause"),
     [
         (["efect"], "effect"),
+        (["effect", "--treatment", "Discount", *TABLE, "--on", "Renewal"], "table first"),
         (["effect", *TABLE, "--on", "Renewal"], "--treatment"),
         (["effect", *TABLE, *ASK, "--nonsense"], "--nonsense"),
         (["effect", *TABLE, *ASK, "--seed", "x"], "--seed"),

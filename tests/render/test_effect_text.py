@@ -18,14 +18,14 @@ NO_BOUNDS = {"std_error": None, "conf_low": None, "conf_high": None}
 def test_the_finding_says_what_was_compared_both_levels_and_the_interval(answer):
     assert answer().finding == (
         "Setting Discount to 1 rather than 0 raises the probability that Renewal is 1 by 6.5 percentage "
-        "points, from 50.4% to 56.9% (95% interval +4.1 to +8.9)."
+        "points (95% interval +4.1 to +8.9), from 50.4% to 56.9%."
     )
 
 
 def test_a_mean_is_not_read_in_percentage_points(answer):
     row = {"estimate": -3.44, "conf_low": -4.5, "conf_high": -2.4, "mean_level": 1.7, "mean_baseline": 5.14}
     finding = answer(row, event=None, confidence=0.9).finding
-    assert "lowers the mean of Renewal by 3.44, from 5.140 to 1.700 (90% interval -4.50 to -2.40)" in finding
+    assert "lowers the mean of Renewal by 3.44 (90% interval -4.50 to -2.40), from 5.140 to 1.700" in finding
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_no_direction_is_claimed_when_the_interval_allows_no_effect(answer, scal
 def test_a_ratio_under_one_lowers(answer):
     row = {"estimate": 0.8, "conf_low": 0.7, "conf_high": 0.9, "mean_level": 0.4, "mean_baseline": 0.5}
     finding = answer(row, question=Effect("Discount", on="Renewal", scale="ratio")).finding
-    assert "lowers the probability that Renewal is 1 from 50.0% to 40.0%, a ratio of 0.800" in finding
+    assert "lowers the probability that Renewal is 1 by a ratio of 0.800 (95% interval 0.700" in finding
 
 
 @pytest.mark.parametrize(
@@ -78,6 +78,10 @@ def test_missing_bounds_are_said_and_are_null_in_json(answer):
     assert json.loads(found.to_json())["rows"][0]["conf_low"] is None
 
 
+def test_a_finding_quoted_alone_still_warns_of_poor_overlap(answer):
+    assert "Be careful" in answer(warnings=(Notice("overlap", "Thin."),)).finding
+
+
 def test_no_causal_path_is_credited_to_the_graph(answer):
     finding = answer({"estimate": 0.0}, question=Effect("Visits", on="Renewal")).finding
     assert "no effect on Renewal" in finding
@@ -88,7 +92,7 @@ def test_many_rows_are_told_by_their_ends(answer):
     rows = [{"Usage": usage, "estimate": usage / 100, "conf_low": usage / 100 - 0.015} for usage in range(5)]
     found = answer(*rows, question=Effect("Discount", on="Renewal", by="Usage"))
     assert "to +4.0 percentage points (Usage is 4" in found.finding
-    assert "unclear in 2 of the 5 rows" in found.finding
+    assert "clear in 3 of the 5 rows" in found.finding
     with pytest.raises(InputError, match="5 rows"):
         _ = found.estimate
 

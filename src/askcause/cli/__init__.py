@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter
 
 from askcause import __version__
 from askcause.cli.terminal import tell
@@ -55,7 +55,12 @@ def _run(tokens: list[str]) -> int:
         status = command(*bound.args, **bound.kwargs)
     except CycloptsError as error:
         asked = " ".join(["askcause", *(error.command_chain or ())])
-        return _refuse(InputError(f"{error}\nSee `{asked} --help`."), tokens)
+        # A flag that takes several values will have swallowed a table's name that follows it.
+        no_table = isinstance(error, MissingArgumentError) and "--data" in str(error)
+        reason = (
+            f"DATA is missing. Name the table first, as in `{asked} table.csv ...`." if no_table else error
+        )
+        return _refuse(InputError(f"{reason}\nSee `{asked} --help`."), tokens)
     except AskcauseError as error:
         return _refuse(error, tokens)
     return status or 0

@@ -111,7 +111,10 @@ def read_graph(given: str, latent: list[str] | None) -> Graph:
             raise InputError(
                 f"--latent names {name!r}, which the graph lacks.{suggestion(name, graph.nodes)}"
             )
-    return replace(graph, latent=graph.latent.union(hidden))
+    if not hidden:
+        return graph
+    checked = Graph.of(graph.edges, nodes=graph.nodes, latent=graph.latent.union(hidden), kind=graph.kind)
+    return replace(graph, latent=checked.latent)
 
 
 def read_network(path: str, latent: list[str] | None) -> Network:

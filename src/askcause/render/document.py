@@ -10,7 +10,7 @@ import numpy as np
 from askcause.errors import AskcauseError, NotIdentifiable
 from askcause.identify.plans import Plan
 from askcause.notices import Notice
-from askcause.questions import Question
+from askcause.questions import Audit, Drivers, PossibleEffects, Question
 from askcause.render.phrases import group_of
 from askcause.render.view import View
 from askcause.results import Result
@@ -20,12 +20,12 @@ FORMAT = 1
 
 def answer_json(view: View) -> str:
     result = view.result
-    several = {name: plan_fields(plan) for name, plan in result.plans.items() if result.plan is None}
+    has_several = isinstance(result.question, Audit | Drivers | PossibleEffects) or result.plan is None
     return as_json(
         question=result.question,
         finding=view.finding(),
-        plan=result.plan and plan_fields(result.plan),
-        plans=several,
+        plan=plan_fields(result.plan) if result.plan and not has_several else None,
+        plans={name: plan_fields(plan) for name, plan in result.plans.items() if has_several},
         rows=[_row(result, row) for row in result.table.iter_rows(named=True)],
         warnings=warning_fields(result.warnings),
         event=result.event,

@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 Row: TypeAlias = Mapping[str, Any]
 
 MOST_TOLD, MOST_DRAWN = 3, 40
+# A finding is often quoted alone, so it carries the warnings that can overturn it.
+_CAUTIONS = {
+    "overlap": "Be careful: some rows have nothing like them to be compared with (see the warnings).",
+    "weak_instrument": "Be careful: the instrument is weak (see the warnings).",
+}
 
 
 class EffectView(View):
@@ -39,13 +44,14 @@ class EffectView(View):
                 f"Changing {treatment} has no effect on {on}: the graph has no causal path from the one to "
                 "the other. This follows from the graph alone, whatever the table shows."
             )
-        if len(rows) <= MOST_TOLD:
-            return " ".join(self._told(row, rows[:place]) for place, row in enumerate(rows))
-        return self._summary(rows)
+        told = [self._told(row, rows[:place]) for place, row in enumerate(rows[:MOST_TOLD])]
+        codes = {warning.code for warning in self.result.warnings}
+        cautions = [caution for code, caution in _CAUTIONS.items() if code in codes]
+        return " ".join([*(told if len(rows) <= MOST_TOLD else [self._summary(rows)]), *cautions])
 
     def table(self) -> pl.DataFrame:
         doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
-        return self.result.table.drop(doubt)
+        return self.result.table.drop("treatment", *doubt)
 
     def table_note(self) -> str:
         notes = [f"mean_level and mean_baseline are {outcome(self.result)} under each of the two settings."]
@@ -67,17 +73,19 @@ class EffectView(View):
     def plot(self) -> "Figure":
         rows = self.result.table.head(MOST_DRAWN).to_dicts()
         with_levels = all(row["mean_level"] is not None and row["mean_baseline"] is not None for row in rows)
-        with drawing(9 if with_levels else 7, height_for(len(rows)) + 0.6) as figure:
-            panels = figure.subplots(1, 1 + with_levels, sharey=True, squeeze=False)[0]
+        with drawing(8 if with_levels else 7, height_for(len(rows)) + 0.6) as figure:
+            panels = figure.subplots(
+                1, 1 + with_levels, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08}
+            )[0]
             self._draw_effects(panels[0], rows)
             if with_levels:
                 self._draw_levels(panels[1], rows)
             for axes in panels:
                 label_rows(axes, [self._row_name(row) for row in rows])
-            heading = sentence(f"{self._whom({})}t{self.title()[1:]}")
+            heading = sentence(f"{self._whom({})}t{self.title()[1:]}: {self._compared}")
             if len(rows) < self.result.table.height:
                 heading += f" (the first {len(rows)} of {self.result.table.height:,} rows)"
-            figure.suptitle(label(heading, 80), x=0.01, ha="left", weight="bold", size=11)
+            figure.suptitle(label(heading, 72), x=0.01, ha="left", weight="bold", size=11)
         return figure
 
     def _draw_effects(self, axes: "Axes", rows: list[dict[str, Any]]) -> None:
@@ -85,25 +93,35 @@ class EffectView(View):
         if self.question.scale != "difference":
             name, factor = f"{sentence(self.question.scale.replace('_', ' '))} for {outcome(self.result)}", 1
         draw_intervals(axes, rows, factor=factor, reference=self._no_effect)
-        axes.set_xlabel(label(name, 44))
+        axes.set_xlabel(label(name, 36))
 
     def _draw_levels(self, axes: "Axes", rows: list[dict[str, Any]]) -> None:
         factor, unit = (1, "") if self.result.event is None else (100, " (%)")
         before, after = ([factor * row[column] for row in rows] for column in ("mean_baseline", "mean_level"))
         heights = range(len(rows))
-        levels = {shown(tupled(row["level"])) for row in rows}
-        names = shown(tupled(rows[0]["baseline"])), levels.pop() if len(levels) == 1 else "the row's level"
+        names = shown(tupled(rows[0]["baseline"])), self._level or "each level"
         axes.hlines(heights, before, after, color=FAINT, linewidth=4)
         axes.plot(before, heights, "s", color=GREY, fillstyle="none", label=label(f"at {names[0]}", 22, 1))
         axes.plot(after, heights, "D", color=BLUE, label=label(f"at {names[1]}", 22, 1))
         axes.margins(x=0.15)
-        axes.set_xlabel(label(sentence(outcome(self.result)) + unit, 44))
+        axes.set_xlabel(label(sentence(outcome(self.result)) + unit, 36))
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0, handletextpad=0)
 
     def _row_name(self, row: Row) -> str:
-        if group := conditions(group_of(self.result, row)):
-            return f"{group}, {shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))}"
-        return phrases.contrast(row)
+        """What sets a row apart from the others."""
+        level = "" if self._level else f"set to {shown(tupled(row['level']))}"
+        return ", ".join(filter(None, [level, conditions(group_of(self.result, row))]))
+
+    @property
+    def _level(self) -> str:
+        """The level that all rows share, if they do."""
+        levels = {shown(tupled(level)) for level in self.result.table["level"].to_list()}
+        return levels.pop() if len(levels) == 1 else ""
+
+    @property
+    def _compared(self) -> str:
+        baseline = shown(tupled(self.result.table["baseline"].to_list()[0]))
+        return f"{self._level or 'each level'} against {baseline}"
 
     @property
     def _no_effect(self) -> float:
@@ -128,22 +146,25 @@ class EffectView(View):
                 f"{self._size(row)}{levels}, but the data allow either direction ({self._interval(row)})."
             )
         verb = "raises" if row["estimate"] > self._no_effect else "lowers"
-        size = f" by {phrases.change(self.result, row['estimate'], signed=False)}{levels}"
-        if self.question.scale != "difference":
-            size = f"{levels.removeprefix(',')}, {self._size(row)}"
-        return sentence(f"{self._whom(row)}{subject} {verb} {target}{size} ({self._interval(row)}).")
+        size = self._size(row).lstrip("+-")
+        return sentence(
+            f"{self._whom(row)}{subject} {verb} {target} by {size} ({self._interval(row)}){levels}."
+        )
 
     def _summary(self, rows: list[dict[str, Any]]) -> str:
         """Many rows, by their two ends."""
         low, *_, high = sorted(rows, key=lambda row: row["estimate"])
         ends = [f"{self._size(row)} ({self._row_name(row)}; {self._interval(row)})" for row in (low, high)]
-        effect = f"the effect of {listed(self.question.treatments)} on {outcome(self.result)}"
+        effect = (
+            f"the effect of {listed(self.question.treatments)} on {outcome(self.result)} ({self._compared})"
+        )
         told = sentence(f"{self._whom({})}{effect} runs from {ends[0]} to {ends[1]}.")
         if self.result.exact or any(row["conf_low"] is None for row in rows):
             return told
-        unclear = sum(map(self._allows_no_effect, rows))
+        clear = len(rows) - sum(map(self._allows_no_effect, rows))
+        share = {0: "none", len(rows): "all"}.get(clear, f"{clear:,}")
         return (
-            f"{told} The effect's direction is unclear in {unclear or 'none'} of the {len(rows):,} rows. "
+            f"{told} Its direction is clear in {share} of the {len(rows):,} rows. "
             "Chance alone spreads estimates apart, so the two ends tend to overstate the range."
         )
 

@@ -48,8 +48,10 @@ def _formula(plan: Plan) -> str:
     letter = next((letter for letter in "ZWVU" if letter not in plan.graph.nodes), None)
     if len(crowd) <= 4 or letter is None or ", ".join(crowd) not in formula:
         return formula
-    short = formula.replace(", ".join(crowd), letter)
-    return f"{short}, where {letter} is the {len(crowd):,} columns adjusted for"
+    given = [name for name in plan.covariates if name not in crowd]
+    for names, short in ((plan.covariates, [letter, *given]), (crowd, [letter])):
+        formula = formula.replace(", ".join(names), ", ".join(short))
+    return f"{formula}, where {letter} is the {len(crowd):,} {'other ' * bool(given)}columns held fixed"
 
 
 def _reasons(plan: Plan, role: Role) -> list[str]:

@@ -67,8 +67,8 @@ def _decimals(frame: pl.DataFrame) -> list[int]:
     needs = []
     for row in frame.iter_rows(named=True):
         size, digits = (row["std_error"], 2) if row.get("std_error") else (row.get("estimate"), 4)
-        known = size and math.isfinite(size)
-        needs.append(min(12, max(0, digits - 1 - math.floor(math.log10(abs(size))))) if known else None)
+        places = digits - 1 - math.floor(math.log10(abs(size))) if size and math.isfinite(size) else None
+        needs.append(places and min(12, max(0, places)))
     asked = [need for need in needs if need is not None] or [0]
     shared = max(need for need in asked if need <= min(asked) + 1)
     return [max(shared, need or 0) for need in needs]
