@@ -33,7 +33,8 @@ class Outcome:
         """For each group that can occur, the mean in each world."""
         values, where = self.network.values, where or {}
         joint = self.network.worlds((*where, *by, self.name), settings, worlds)
-        joint = joint[:, *(values[name].index(value) for name, value in where.items())]
+        for name, value in where.items():
+            joint = joint[:, values[name].index(value)]
         worth = np.array(
             [value if self.event is None else value == self.event for value in values[self.name]]
         )
