@@ -33,7 +33,9 @@ def test_every_case_has_its_route_and_its_value():
             assert refusal_of(question, case["graph"]).remedies[0].startswith("Measure")
             continue
         found, joint = plan(question, case["graph"]), Joint.of_case(case)
-        assert found.route == case["route"], case["name"]
+        # The cases count a front door that needs covariates as `general`.
+        with_covariates = found.route == "frontdoor" and not case["frontdoor_sets"] and found.covariates
+        assert ("general" if with_covariates else found.route) == case["route"], case["name"]
         for level, truth in enumerate(case["do"]):
             value = joint.at(joint.value(found.formula), **{case["treatment"]: level, case["outcome"]: 1})
             assert np.allclose(value, truth, atol=1e-8, rtol=0), case["name"]

@@ -1,6 +1,7 @@
 """Products, fractions and sums of formulas, simplified as they are built."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from askcause.identify.formula import Formula, Fraction, P, Product, Sum
 
@@ -16,32 +17,32 @@ def product(factors: Iterable[Formula], divisors: Iterable[Formula] = ()) -> For
 
 
 def summed(names: Iterable[str], body: Formula) -> Formula:
-    """The sum of `body` over `names`, without the probabilities that sum to 1."""
+    """The sum of `body` over `names`, with every sum that the rules of probability can do done."""
     over = set(names)
     top, bottom = _terms(body)
-    while found := _summed_alone(over, top, bottom):
-        name, term = found
-        over.remove(name)
-        top.remove(term)
-        if rest := tuple(other for other in term.of if other != name):
-            top.append(P(rest, term.given))
+    for name in sorted(over):
+        holders = [term for term in top if name in term.free]
+        if not any(name in term.free for term in bottom) and (done := _summed_out(name, holders)):
+            rest = [term for term in top if name not in term.free]
+            return summed(over - {name}, product([*rest, done], bottom))
     if not over:
-        return product(top, bottom)
+        return body
     inside = product(*([term for term in terms if term.free & over] for terms in (top, bottom)))
     top, bottom = ([term for term in terms if not term.free & over] for terms in (top, bottom))
-    if isinstance(inside, Sum):
-        return product([*top, summed(over.union(inside.over), inside.body)], bottom)
     return product([*top, Sum(tuple(sorted(over)), inside)], bottom)
 
 
-def _summed_alone(over: set[str], top: list[Formula], bottom: list[Formula]) -> tuple[str, P] | None:
-    """A summed variable that occurs only before the bar of one probability."""
-    for term in reversed(top):
-        if isinstance(term, P):
-            for name in sorted(over.intersection(term.of)):
-                if sum(name in other.free for other in top + bottom) == 1:
-                    return name, term
-    return None
+def _summed_out(name: str, terms: list[Formula]) -> Formula | None:
+    """The sum over `name` of the product of `terms`, if they are one sum or one chain of probabilities."""
+    if len(terms) == 1 and isinstance(terms[0], Sum):
+        return summed([name, *terms[0].over], terms[0].body)
+    chain = sorted((term for term in terms if isinstance(term, P)), key=lambda term: len(term.given))
+    if len(chain) < len(terms) or name not in chain[0].of:
+        return None
+    if any(set(later.given) != earlier.free for earlier, later in pairwise(chain)):
+        return None
+    rest = sorted(other for term in chain for other in term.of if other != name)
+    return P(tuple(rest), chain[0].given) if rest else Product(())
 
 
 def _terms(formula: Formula) -> tuple[list[Formula], list[Formula]]:

@@ -13,7 +13,7 @@ from askcause.graph.surgery import without_effects
 
 @dataclass(frozen=True)
 class BackDoor:
-    """The paths that would be mistaken for the effect of `causes` on `effects`. `held` is always held fixed."""
+    """The paths that would be mistaken for the effect of `causes` on `effects`. `held` stays fixed."""
 
     graph: MixedGraph
     causes: tuple[str, ...]
@@ -88,8 +88,8 @@ class Criterion:
     def optimal(self) -> frozenset[str]:
         """The valid set that says most about the effects and least about the causes (Runge, 2021).
 
-        It holds the parents of the variables on the causal paths, and those that hidden causes chain to them, with
-        their own parents. There must be a valid set.
+        It holds the parents of the variables on the causal paths, and those that hidden causes chain to
+        them, with their own parents. There must be a valid set.
         """
         graph = self.doors[0].graph
         seen = project(graph, graph.observed)
@@ -130,7 +130,7 @@ class Criterion:
 
 
 def trimmed(names: Sequence[str], enough: Callable[[frozenset[str]], bool]) -> frozenset[str]:
-    """A part of `names` that is still `enough`, found by dropping ever smaller blocks, the first names first."""
+    """A part of `names` that is still `enough`. Ever smaller blocks are dropped, the first names first."""
     kept = frozenset(names)
     blocks = [names] if names else []
     while blocks:

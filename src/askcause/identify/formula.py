@@ -3,17 +3,17 @@
 A formula is a function of its `free` variables, computed from the joint distribution of the observed ones.
 
 - `P(of, given)` is a conditional probability, at the values that its variables have at that place.
-- `Sum(over, body)` binds the variables `over`. The nearest binding wins, so inside a sum over the treatment its name
-  means the summed copy, not the value that is set. Printing marks such a copy with a prime.
+- `Sum(over, body)` binds the variables `over`. The nearest binding wins, so inside a sum over the treatment
+  its name means the summed copy, not the value that is set. Printing marks such a copy with a prime.
 - `Product` and `Fraction` are what they say; the empty product is 1.
 
-On the routes `no_effect`, `frontdoor` and `general`, and on `adjustment` for an effect among all rows, a plan's formula
-is P(outcome | do(treatments), contexts), and no other variable is free. (A treatment or a context that does not matter
-may be absent.) Where identification leaves a spare variable on which the value does not depend, as Z in the napkin
-graph, it is averaged over P(spare | treatments, contexts). A product with a factor of 0 is 0 even if another factor is
-undefined, so only values that occur have to be estimated.
+On the routes `no_effect`, `frontdoor` and `general`, and on `adjustment` for an effect among all rows, a
+plan's formula is P(outcome | do(treatments), contexts), and no other variable is free. (A treatment or a
+context that does not matter may be absent.) Where identification leaves a spare variable on which the value
+does not depend, as Z in the napkin graph, it is averaged over P(spare | treatments, contexts). A product with
+a factor of 0 is 0 even if another factor is undefined, so only values that occur have to be estimated.
 
-`Mean`, `Difference` and `P.at` serve only to print the other routes, whose estimators do not read the formula.
+`Mean`, `Difference` and `P.at` only print the other plans, whose estimators do not read the formula.
 """
 
 from collections.abc import Iterable, Mapping

@@ -1,8 +1,8 @@
 """The front door: mediators that carry the whole effect and share no hidden cause with either end.
 
 With mediators M and covariates C, which the treatment does not affect, P(Y | do(t), C) is the sum over M of
-P(M | t, C) times the sum over t' of P(t' | C) P(Y | t', M, C). It holds when every causal path passes M, C is a
-valid adjustment set for the effect of the treatment on M, and C with the treatment is one for that of M on Y.
+P(M | t, C) times the sum over t' of P(t' | C) P(Y | t', M, C). It holds when every causal path passes M,
+C is a valid adjustment set for the treatment's effect on M, and C with the treatment is one for M's on Y.
 """
 
 from askcause.graph.separation import Walks, directed_path
@@ -39,7 +39,7 @@ def frontdoor_plan(problem: Problem) -> Plan | None:
 
 
 def _unconfounded(problem: Problem) -> frozenset[str]:
-    """The largest set of mediators whose back doors, to the treatment and to the outcome, can all be closed."""
+    """The most mediators whose back doors, to the treatment and to the outcome, can all be closed."""
     criterion, dag = criterion_for(problem), problem.dag
     [door], covariates = criterion.doors, criterion.widest
     tied = Walks(door.cut, problem.treatments, covariates, covariates).reached

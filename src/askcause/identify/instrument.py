@@ -30,8 +30,8 @@ def instrument_plan(problem: Problem, instrument: str) -> Plan:
         return averaged(Difference(high, low), problem.spread_of(chosen))
 
     monotonicity = (
-        f"{instrument} moves nobody's {treatment} the opposite way (monotonicity). The answer is the effect on "
-        f"those whose {treatment} it changes, and may differ from the effect on everybody."
+        f"{instrument} moves nobody's {treatment} the opposite way (monotonicity). The answer is the effect "
+        f"on those whose {treatment} it changes, and may differ from the effect on everybody."
     )
     formula = Fraction(moved(problem.outcome), moved(treatment))
     return Plan.of(

@@ -28,8 +28,8 @@ def mediation_plan(problem: Problem) -> Plan:
     outcome = Mean((problem.outcome,), mediators + covariates, at=((treatment, "level"),))
     crossed = averaged(outcome, P(mediators, covariates, at=((treatment, "baseline"),)))
     independence = (
-        f"The chance that moves {listed(mediators)} under one value of {treatment} is unrelated to the chance "
-        f"that moves {problem.outcome} under another. No experiment can check this."
+        f"The chance that moves {listed(mediators)} under one value of {treatment} is unrelated to the "
+        f"chance that moves {problem.outcome} under another. No experiment can check this."
     )
     return Plan.of(
         problem,
@@ -50,8 +50,8 @@ def _idle(problem: Problem) -> str | None:
     if not idle:
         return None
     return (
-        f"No causal path from {listed(problem.treatments)} to {problem.outcome} passes {listed(idle, 'or')}, so "
-        "by the graph no effect goes that way. Leave that out of through, or add the missing edge."
+        f"No causal path from {listed(problem.treatments)} to {problem.outcome} passes {listed(idle, 'or')}, "
+        "so by the graph no effect goes that way. Leave that out of through, or add the missing edge."
     )
 
 
@@ -74,9 +74,9 @@ def _refusal(problem: Problem) -> AskcauseError:
     paths = [directed_path(dag, core.treatments, [witness]), directed_path(dag, [witness], mediators)]
     into, onward, direct = (core.drawn(path) for path in [*paths, to_outcome.path_from(witness)] if path)
     reason = (
-        f"{opening} {witness} follows the treatment ({into}) and acts on {core.outcome} both through a mediator "
-        f"({onward}) and beside it ({direct}). It is a recanting witness: the split would need it at two values "
-        "at once, so neither measuring it nor randomising the treatment is enough."
+        f"{opening} {witness} follows the treatment ({into}) and acts on {core.outcome} both through a "
+        f"mediator ({onward}) and beside it ({direct}). It is a recanting witness: the split would need it "
+        "at two values at once, so neither measuring it nor randomising the treatment is enough."
     )
     return NotIdentifiable(reason, [_wider(core, sorted(witnesses))])
 

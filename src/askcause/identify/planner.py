@@ -12,12 +12,14 @@ from askcause.identify.frontdoor import frontdoor_plan
 from askcause.identify.general import general_plan
 from askcause.identify.instrument import check_instrument, instrument_plan
 from askcause.identify.mediation import mediation_plan
-from askcause.identify.partial import MOST_WAYS, pose, ways_to_direct
+from askcause.identify.partial import REDRAW, pose, ways_to_direct
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem, check_names, checked_adjust
 from askcause.identify.remedies import measurements, open_back_door, refusal
 from askcause.identify.sequential import sequential_plan
 from askcause.questions import Effect, PossibleEffects, Question, TreatmentQuestion, Uplift
+
+MOST_WAYS = 64
 
 
 def plan(question: Question, graph: object, *, adjust: str | Iterable[str] = "optimal") -> Plan:
@@ -64,15 +66,15 @@ def possible_plans(
     check_names(question.variables, drawn)
     if drawn.kind == "pag":
         raise InputError(
-            "PossibleEffects needs a graph of -> and -- edges. This one is a PAG: it allows hidden causes, with "
-            "which the effect may be anything, however its edges are directed. Ask for the Effect, which is "
-            "answered where an adjustment set exists."
+            "PossibleEffects needs a graph of -> and -- edges. This one is a PAG: it allows hidden causes, "
+            "with which the effect may be anything, however its edges are directed. Ask for the Effect, "
+            "which is answered where an adjustment set exists."
         )
     ways = list(islice(ways_to_direct(effect, drawn), MOST_WAYS + 1))
     if len(ways) > MOST_WAYS:
         raise InputError(
-            f"The edges at {question.treatment} can be directed in more than {MOST_WAYS} ways that matter, each "
-            "with a model of its own. Direct some of them first."
+            f"The edges at {question.treatment} can be directed in more than {MOST_WAYS} ways that matter, "
+            "each with a model of its own. Direct some of them first."
         )
     adjust = checked_adjust(adjust)
     return {
@@ -87,7 +89,7 @@ def _beyond_adjustment(problem: Problem) -> Plan:
         raise NotIdentifiable(
             f"No adjustment set gives {problem.subject}, and in a PAG no other route is tried. "
             + open_back_door(problem),
-            ["Draw the graph that you believe, with -> and <-> only.", "Randomise the treatment."],
+            [f"If you know more, {REDRAW}", "Randomise the treatment."],
         )
     named = problem.adjust if isinstance(problem.adjust, tuple) else None
     free = problem if named is None else replace(problem, adjust="optimal")

@@ -47,8 +47,8 @@ class Plan:
         covariates: What the models hold fixed beside the treatment, sorted. The question's `by`, `where` and
             `context` variables are always among them.
         mediators: The front door's variables, or those that a mediation goes through.
-        stages: For treatments that follow each other, the order in which they are set. A stage's covariates hold
-            those of the earlier stages; the earlier treatments are held fixed too, but are not listed.
+        stages: For treatments that follow each other, the order in which they are set. A stage's covariates
+            hold those of the earlier stages; the earlier treatments are held fixed too, but are not listed.
         context: What an uplift is a function of: `covariates`, or a part of them.
         assumptions: What must be true, beyond the graph, for the answer to hold.
     """
@@ -119,7 +119,8 @@ class Plan:
         question, held = self.question, listed(self.covariates)
         holding = f", holding {held} fixed" * bool(held)
         if self.route == "no_effect":
-            return f"No causal path leads from {listed(question.treatments, 'or')} to {question.on}: the effect is 0."
+            causes = listed(question.treatments, "or")
+            return f"No causal path leads from {causes} to {question.on}: the effect is 0."
         if self.route == "instrument":
             return f"Use {question.arguments()['instrument']} as an instrument{holding}."
         if self.route == "frontdoor":

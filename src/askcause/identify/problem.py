@@ -73,12 +73,12 @@ class Problem:
 
     @cached_property
     def ancestral(self) -> "Problem":
-        """The same problem among the ancestors of its variables, which alone decide whether it has an answer."""
+        """The same problem among its variables' ancestors, which alone decide whether it has an answer."""
         return replace(self, dag=restricted(self.dag, self.dag.ancestors(self.question.variables)))
 
     @cached_property
     def time_order(self) -> tuple[str, ...]:
-        """The question's variables and their ancestors, causes first, and the context's as early as can be."""
+        """Treatments, outcome, context and their ancestors: causes first, the context as early as can be."""
         parents = self.dag.parents
         order: dict[str, None] = {}
         waiting = [self.outcome, *sorted(self.treatments, reverse=True), *self.context[::-1]]

@@ -88,7 +88,11 @@ class Judge:
             return Reason("barred", "It is a mediator: holding it fixed would hide the effect along", path)
         path = self._below.path_to(name)
         source = path.nodes[0]
-        kind = "is a consequence of" if source == self.problem.outcome else "follows the mediator"
+        kind = (
+            "is a consequence of"
+            if source in (*self.problem.treatments, self.problem.outcome)
+            else "follows the mediator"
+        )
         return Reason("barred", f"It {kind} {source}: holding it fixed would distort the effect, by", path)
 
     def incidental(self, name: str) -> Reason:

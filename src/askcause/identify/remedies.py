@@ -33,11 +33,11 @@ def refusal(problem: Problem) -> NotIdentifiable:
         reason += f" {open_back_door(core)}" * bool(door)
     remedies = measurements(core)
     if problem.context and is_answerable(replace(core, question=Effect(core.treatments, on=core.outcome))):
-        remedies.append(f"Ask for the effect on everybody, without holding {listed(problem.context)} fixed.")
+        remedies.append(f"Ask for the overall effect, without holding {listed(problem.context)} fixed.")
     if len(problem.treatments) == 1 and problem.graph.kind == "dag" and (found := instruments(core)):
         remedies.append(
-            f"Use {listed(found, 'or')} as an instrument, as in Effect(..., instrument={found[0]!r}). That gives "
-            "the effect on those whom it moves, if it moves nobody the opposite way."
+            f"Use {listed(found, 'or')} as an instrument, as in Effect(..., instrument={found[0]!r}). "
+            "That gives the effect on those whom it moves, if it moves nobody the opposite way."
         )
     return NotIdentifiable(reason, [*remedies, f"Randomise {treatments} in an experiment."])
 
@@ -56,9 +56,9 @@ def open_back_door(problem: Problem) -> str:
 
 def is_answerable(problem: Problem) -> bool:
     """Whether planning would succeed."""
-    if criterion_for(problem).can_be_met:
-        return True
-    return not (problem.needs_adjustment or Identification(problem, problem.dag.observed).hedge)
+    if problem.needs_adjustment:
+        return criterion_for(problem).can_be_met
+    return not Identification(problem, problem.dag.observed).hedge
 
 
 def measurements(problem: Problem) -> list[str]:
