@@ -29,7 +29,7 @@ def read_cells(cells: pl.Series, reading: Reading, rows: Floats | None = None) -
     if dtype.is_numeric() and dtype not in (pl.Decimal, *_TOO_LONG_FOR_INT64) and kind != "date":
         return tidy_numbers(cells, reading.name)
     if dtype in (pl.Date, pl.Datetime):
-        cells = tidy_dates(cells)
+        cells = tidy_dates(cells, reading.name)
         if kind in (None, "date"):
             return cells
     texts = cells.cast(pl.String)
@@ -85,7 +85,7 @@ def _read_quantities(texts: pl.Series, rows: pl.Series, reading: Reading) -> pl.
             return None
         values = tidy_numbers(numbers, reading.name)
     elif kind != "category" and _all_are("date", given, look_like_dates(given), rows, reading):
-        values = tidy_dates(parse_dates(given, reading))
+        values = tidy_dates(parse_dates(given, reading), reading.name)
     else:
         return None
     reading.note_blanks(texts.filter(blank))

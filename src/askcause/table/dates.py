@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from askcause.errors import InputError
 from askcause.table.reading import CellError, Reading
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -43,8 +44,13 @@ def parse_dates(texts: pl.Series, reading: Reading) -> pl.Series:
     return moments
 
 
-def tidy_dates(moments: pl.Series) -> pl.Series:
+def tidy_dates(moments: pl.Series, name: str) -> pl.Series:
     """Dates if no time of day is given, else moments without a zone, in UTC if they had one."""
+    if not moments.dt.year().is_between(2, 9998).fill_null(moments.is_null()).all():
+        raise InputError(
+            f'{name} holds a date in the year 1, 9999 or beyond. Databases write those for "never" or '
+            '"not known", and a model would take them at their word. Empty those cells.'
+        )
     moments = moments.cast(pl.Datetime("us"))
     days = moments.cast(pl.Date)
     return days if (days.cast(pl.Datetime("us")) == moments).all() else moments

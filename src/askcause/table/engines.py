@@ -1,9 +1,9 @@
-"""Tables held by another engine (DuckDB, Dask, Spark), which does the counting."""
+"""Tables held by another engine (DuckDB, Spark, Dask), which does the counting."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-import narwhals as nw
 import polars as pl
 
 from askcause.errors import InputError
@@ -15,33 +15,72 @@ MOST_FETCHED_ROWS = 10_000_000
 
 class EngineSource(Source):
     def __init__(self, native: Any) -> None:
-        self._frame = nw.from_native(native)
-        self.header = tuple(map(str, self._frame.columns))
-        self.label = f"the {self._frame.implementation} table"
+        self._native = native
+        self.header = tuple(map(str, native.columns))
 
     def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
-        return self._fetch(self._select(positions), "rows").lazy()
+        return self._fetch(positions, grouped=False).lazy()
 
     def tally(self, positions: Sequence[int]) -> pl.DataFrame:
-        cells = self._select(positions)
-        return self._fetch(cells.group_by(cells.columns).agg(nw.len().alias(TALLY)), "distinct rows")
+        return self._fetch(positions, grouped=True)
 
     def row_of(self, position: int, cell: str) -> None:
         """These engines do not number their rows."""
 
+    @abstractmethod
     def _select(self, positions: Sequence[int]) -> Any:
-        return self._frame.select(nw.nth(position).alias(str(position)) for position in positions)
+        """In the engine's own terms, since narwhals takes a name such as `a.b` or `*` for an expression."""
 
-    def _fetch(self, query: Any, what: str) -> pl.DataFrame:
+    def _run(self, cells: Any, grouped: bool, most: int) -> pl.DataFrame:
+        import narwhals as nw
+
+        query = nw.from_native(cells)
+        if grouped:
+            query = query.group_by(query.columns).agg(nw.len().alias(TALLY))
+        return pl.DataFrame(query.head(most).collect().to_native())
+
+    def _fetch(self, positions: Sequence[int], grouped: bool) -> pl.DataFrame:
         try:
-            fetched = query.head(MOST_FETCHED_ROWS + 1).collect().to_native()
+            fetched = self._run(self._select(positions), grouped, MOST_FETCHED_ROWS + 1)
         except Exception as error:  # each engine has errors of its own
             raise InputError(f"Could not read {self.label}: {error}") from error
-        if len(fetched) > MOST_FETCHED_ROWS:
+        if fetched.height > MOST_FETCHED_ROWS:
+            fix = "Round its continuous columns, so that rows repeat," if grouped else "Pass it in parts,"
             raise InputError(
-                f"This needs more than {MOST_FETCHED_ROWS:,} {what} from {self.label}, which is the limit. "
-                "Round the continuous columns there, so that rows repeat, or pass a sample."
+                f"This needs more than {MOST_FETCHED_ROWS:,} {'distinct ' * grouped}rows from {self.label}, "
+                f"and no more are fetched, to spare this machine's memory. {fix} or pass a sample."
             )
-        if query.implementation.is_dask():
-            return pl.DataFrame({name: from_pandas(fetched[name]) for name in fetched.columns})
-        return pl.DataFrame(fetched)
+        return fetched
+
+
+class DuckDBSource(EngineSource):
+    label = "the DuckDB relation"
+
+    def _select(self, positions: Sequence[int]) -> Any:
+        return self._native.project(", ".join(f'#{position + 1} AS "{position}"' for position in positions))
+
+
+class SparkSource(EngineSource):
+    label = "the Spark frame"
+
+    def _select(self, positions: Sequence[int]) -> Any:
+        return self._native.toDF(*map(str, range(len(self.header)))).select(*map(str, positions))
+
+
+class DaskSource(EngineSource):
+    """Counted without narwhals, which has deprecated its support for Dask."""
+
+    label = "the Dask frame"
+
+    def _select(self, positions: Sequence[int]) -> Any:
+        names = {self._native.columns[position]: str(position) for position in positions}
+        return self._native[list(names)].rename(columns=names)
+
+    def _run(self, cells: Any, grouped: bool, most: int) -> pl.DataFrame:
+        if grouped:
+            groups = cells.groupby(list(cells.columns), dropna=False, observed=True, sort=False)
+            cells = groups.size().to_frame(TALLY).reset_index()
+        # `head` would warn whenever there are fewer rows than asked for.
+        first = cells.map_partitions(lambda part: part.iloc[:most]).repartition(npartitions=1)
+        fetched = first.map_partitions(lambda part: part.iloc[:most]).compute()
+        return pl.DataFrame({name: from_pandas(fetched[name]) for name in fetched.columns})

@@ -1,5 +1,6 @@
 """Tables in this process: polars, pandas and Arrow. Only the columns asked for are converted."""
 
+import datetime
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,8 @@ class PandasSource(Source):
 
 def from_pandas(column: Any) -> pl.Series:
     """Needs no pyarrow, and takes a column of mixed objects as text."""
+    if getattr(column.dtype, "storage", None) == "pyarrow":
+        return pl.Series(column.array.__arrow_array__())
     kind = column.dtype.kind
     if kind == "M":
         naive = column if column.dt.tz is None else column.dt.tz_convert(None)
@@ -68,7 +71,7 @@ def from_pandas(column: Any) -> pl.Series:
     values = [
         value.item() if isinstance(value, np.number | np.bool_) else value for value in distinct.tolist()
     ]
-    if set(map(type, values)) not in ({bool}, {float}) and not all(map(_is_int64, values)):
+    if set(map(type, values)) not in ({bool}, {float}, {datetime.date}) and not all(map(_is_int64, values)):
         values = list(map(str, values))
     return pl.Series([*values, None]).gather(codes)  # the code of a blank is -1
 

@@ -4,7 +4,7 @@ import csv
 import glob
 import os
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,21 @@ import polars as pl
 from askcause.errors import InputError
 from askcause.notices import Notice
 from askcause.table.delimited import DelimitedSource
+from askcause.table.engines import DaskSource, DuckDBSource, SparkSource
 from askcause.table.frames import ArrowSource, PandasSource, PolarsSource
 from askcause.table.layout import name_key
 from askcause.table.source import Source
 from askcause.words import suggestion
 
+# By package and class name, so that none of these libraries need be installed.
+_FRAMES: dict[tuple[str, str], Callable[[Any], Source]] = {
+    ("pandas", "DataFrame"): PandasSource,
+    ("pyarrow", "Table"): ArrowSource,
+    ("pyarrow", "RecordBatch"): ArrowSource,
+    ("duckdb", "DuckDBPyRelation"): DuckDBSource,
+    ("pyspark", "DataFrame"): SparkSource,
+    ("dask", "DataFrame"): DaskSource,
+}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _OTHER_FORMATS = {
     ".json",
@@ -43,15 +53,9 @@ def open_source(data: Any, wanted: Collection[str], sheet: str | None) -> Source
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         with failures_explained(Source.label):
             return PolarsSource(data.lazy())
-    lineage = {(kind.__module__.partition(".")[0].lstrip("_"), kind.__name__) for kind in type(data).__mro__}
-    if ("pandas", "DataFrame") in lineage:
-        return PandasSource(data)
-    if lineage & {("pyarrow", "Table"), ("pyarrow", "RecordBatch")}:
-        return ArrowSource(data)
-    if lineage & {("duckdb", "DuckDBPyRelation"), ("dask", "DataFrame"), ("pyspark", "DataFrame")}:
-        from askcause.table.engines import EngineSource
-
-        return EngineSource(data)
+    for kind in type(data).__mro__:
+        if source := _FRAMES.get((kind.__module__.lstrip("_").partition(".")[0], kind.__name__)):
+            return source(data)
     raise InputError(
         f"The data is of type {type(data).__name__}, which is not a table. Give a file's path, or a "
         "pandas, polars, Arrow, DuckDB, Dask or Spark frame."
@@ -134,6 +138,6 @@ class _Stack(Source):
         if len(matches) != 1:
             raise InputError(
                 f"{self._parts[0].label} has a column {name!r} and {part.label} has "
-                f"{len(matches) or 'none'}, so they are not one table. Narrow the pattern, or mend the header."
+                f"{len(matches) or 'none'}, so they are not one table. Narrow the pattern or mend the header."
             )
         return matches[0]

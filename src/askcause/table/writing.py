@@ -16,16 +16,22 @@ _FORMULA = r"^\s*[-+=@]|^[\t\r]"
 _NUMBER = r"^\s*[-+]?[0-9.,]*[0-9]([eE][-+]?[0-9]+)?%?\s*$"
 
 
-def write_table(frame: pl.DataFrame, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Write CSV, TSV (either may be gzipped) or Parquet, by suffix: atomically, and not over `inputs`."""
+def table_format(path: PathLike) -> str:
+    """`.csv`, `.tsv` or `.parquet`, by the file's name. Call it early to refuse a name before long work."""
     name = Path(path).name.lower()
     suffix = Path(name.removesuffix(".gz")).suffix or (".csv" if name.endswith(".gz") else "")
     if suffix not in _SEPARATORS and not name.endswith(".parquet"):
         raise InputError(f"Cannot tell how to write {path}. End its name in .csv, .tsv, .csv.gz or .parquet.")
+    return suffix
+
+
+def write_table(frame: pl.DataFrame, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Write CSV, TSV (either may be gzipped) or Parquet, by suffix: atomically, and not over `inputs`."""
+    suffix = table_format(path)
     with replacing(path, inputs) as draft:
         try:
             if suffix in _SEPARATORS:
-                _write_text(frame, draft, _SEPARATORS[suffix], zipped=name.endswith(".gz"))
+                _write_text(frame, draft, _SEPARATORS[suffix], zipped=Path(path).suffix.lower() == ".gz")
             else:
                 frame.write_parquet(draft)
         except pl.exceptions.PolarsError as error:
@@ -37,10 +43,11 @@ def _write_text(frame: pl.DataFrame, path: Path, separator: str, zipped: bool) -
     names = _guarded(pl.Series(frame.columns, dtype=pl.String))
     csv.writer(header, delimiter=separator).writerow(names)
     cells = pl.DataFrame({str(position): _guarded(column) for position, column in enumerate(frame)})
+    blank = '""' if cells.width == 1 else ""  # an empty line would be no row at all
     with gzip.GzipFile(path, "wb", compresslevel=6, mtime=0) if zipped else path.open("wb") as file:
         file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
         for batch in cells.iter_slices(100_000):
-            file.write(batch.write_csv(include_header=False, separator=separator).encode())
+            file.write(batch.write_csv(include_header=False, separator=separator, null_value=blank).encode())
 
 
 def _guarded(cells: pl.Series) -> pl.Series:
