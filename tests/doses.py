@@ -47,7 +47,13 @@ def chance(rng, a, b, c):
     return t, lambda t: 1 / (1 + np.exp(-(0.8 * t - 0.3 * t**2 + a - c)))
 
 
-DESIGNS = (linear, curved, skewed, uneven, count, heaped, determined, chance)
+def opposed(rng, a, b, c):
+    """Rows bend opposite ways, and their mean is straight."""
+    t = 0.3 * a + rng.normal(size=len(a))
+    return t, lambda t: t + np.tanh(b) * np.cos(2 * t) + a
+
+
+DESIGNS = (linear, curved, opposed, skewed, uneven, count, heaped, determined, chance)
 
 
 def _drawn(design, rows, seed):

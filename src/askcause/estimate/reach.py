@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from askcause.estimate.groups import Group
+from askcause.estimate.groups import Group, quantiles
 from askcause.estimate.overlap import FEW_ROWS
 from askcause.estimate.regions import describe_region
 from askcause.estimate.sample import Sample
@@ -19,6 +19,7 @@ LEAST_SHARE_OF_USUAL_DENSITY = 0.05
 LEAST_SHARE_WORTH_A_WARNING = 0.1
 # Rows are near a dose within this share of the range of the middle 90% of doses.
 NEAR = 0.1
+FAR_SHARE = 0.01
 NARROWEST_SPREAD = 0.02
 
 
@@ -68,30 +69,29 @@ class Reach:
                     f"With {rows}{group.place}, the estimate is a model's guess and has no interval.",
                 )
             ]
-        doses, found = self.doses[group.members], []
+        found = []
         if outside := [arm for arm in arms if not self.covers(group, arm)]:
-            least, greatest = (shown(float(end)) for end in self._ranges[group])
+            least, greatest = (shown(float(f"{end:.6g}")) for end in self._ranges[group])
             beyond = f"{self._spelled(outside)}{group.place}"
             message = (
                 f"The data do not reach {beyond}: they run from {least} to {greatest}. "
                 "There the estimate is a model's guess. Ask about values in that range."
             )
             found += [Notice("overlap", message), Notice("no_interval", f"There is no interval at {beyond}.")]
-        near = NEAR * np.ptp(
-            np.quantile(doses, (0.05, 0.95), weights=group.rows.count, method="inverted_cdf")
-        )
-        if sparse := [
-            arm
-            for arm in arms
-            if arm not in outside
-            and group.rows.count[np.abs(doses - self.sample.codes(arm)[0]) <= near].sum() < FEW_ROWS
-        ]:
+        if sparse := [arm for arm in arms if arm not in outside and self._is_sparse(group, arm)]:
             message = (
-                f"Fewer than {FEW_ROWS} rows lie near {self._spelled(sparse)}{group.place}. "
+                f"Few rows lie near {self._spelled(sparse)}{group.place}. "
                 "There the curve is drawn from farther rows, and its interval may be too narrow."
             )
             found.append(Notice("overlap", message))
         return found
+
+    def _is_sparse(self, group: Group, arm: Arm) -> bool:
+        [dose], doses, count = self.sample.codes(arm), self.doses[group.members], group.rows.count
+        first, low, high, last = quantiles(doses, count, (FAR_SHARE, 0.05, 0.95, 1 - FAR_SHARE))
+        return (
+            not first <= dose <= last or count[np.abs(doses - dose) <= NEAR * (high - low)].sum() < FEW_ROWS
+        )
 
     def _unreached(self, arms: Sequence[Arm]) -> list[Notice]:
         if not self.indices:
@@ -104,9 +104,9 @@ class Reach:
         worst = max(lacking, key=shares.__getitem__)
         region = describe_region(rows, self.sample.plan.covariates, self._out_of_reach(worst))
         message = (
-            f"Some kinds of rows hardly ever come near {self._spelled(lacking)}: {rounded(100 * shares[worst], 2)}% "
-            f"of them at {shown(worst[0])}{f', mostly where {region}' if region else ''}. For those the answer is the "
-            "model's extrapolation, and the interval leaves part of that doubt out. "
+            f"Some kinds of rows hardly ever come near {self._spelled(lacking)}. At {shown(worst[0])} they are "
+            f"{rounded(100 * shares[worst], 2)}% of all{f', mostly where {region}' if region else ''}. For them "
+            "the answer is the model's extrapolation, and the interval leaves part of that doubt out. "
             "Ask about more usual values, or narrow the question with where."
         )
         return [Notice("overlap", message)]

@@ -24,7 +24,8 @@ class Spline:
     @classmethod
     def over(cls, values: Floats, weight: Floats, bends: int) -> "Spline":
         rest = ~np.isin(values, heaps(values, weight))
-        shares = np.linspace(0.005, 0.995, bends + 2).tolist()
+        # Closer in share towards the ends, where rows are farther apart.
+        shares = ((1 - np.cos(np.linspace(0, np.pi, bends + 2))) / 2).clip(0.002, 0.998).tolist()
         knots = np.unique(quantiles(values[rest], weight[rest], shares)) if rest.any() else values[:0]
         return cls(knots if len(knots) > 1 else np.unique([values.min(), values.max()]))
 
