@@ -1,17 +1,34 @@
 """The commands `uplift` and `predict`."""
 
-from typing import Annotated, Any
+import warnings
+from typing import Annotated, Any, TypeAlias
 
 import polars as pl
 
 from askcause.answers import load
+from askcause.answers.uplift import UpliftAnswer, checked_stakes
 from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, QUESTION, flag
 from askcause.cli.output import PRINTED, Output, check_targets
 from askcause.cli.source import Source, files_named
-from askcause.cli.terminal import tell, working
+from askcause.cli.terminal import tell, warn, working
+from askcause.errors import InputError
+from askcause.estimate.uplift.policy import Stakes
+from askcause.notices import Notice
 from askcause.questions import Uplift
-from askcause.table.writing import write_table
+from askcause.table import open_table, write_table
+
+_OUT_HELP = "Write the table's rows in order, each with its uplift, as .csv, .tsv or .parquet."
+
+Cost: TypeAlias = Annotated[
+    float | None, flag(QUESTION, "AMOUNT", "The cost of treating one row: decide whom to treat.")
+]
+Worth: TypeAlias = Annotated[
+    float | None,
+    flag(
+        QUESTION, "AMOUNT", "What one more unit of the outcome is worth: 1 by default, negative to avoid it."
+    ),
+]
 
 
 def uplift(
@@ -19,28 +36,96 @@ def uplift(
     *,
     treatment: flags.Treatment,
     on: flags.On,
-    level: flags.Level = None,
+    level: Annotated[
+        str | None, flag(QUESTION, "VALUE", "The treatment's value to ask about, if it has more than two.")
+    ] = None,
     baseline: flags.Baseline = None,
     event: flags.Event = None,
     context: Annotated[
         list[str] | None, flag(QUESTION, "NAME", "What the effect may depend on.", several=True)
     ] = None,
+    cost: Cost = None,
+    value: Worth = None,
     adjust: flags.Adjust = None,
     estimator: Annotated[str, flag(flags.METHOD, "NAME", "auto, single_model or two_models.")] = "auto",
+    out: Annotated[str | None, flag(OUTPUT, "FILE", _OUT_HELP)] = None,
     output: Output = PRINTED,
 ) -> None:
     """For whom does a treatment work?"""
     question = Uplift(
         treatment, on, level=level, baseline=baseline, context=source.names(context), event=event
     )
-    output.answer(lambda: source.ask(question, adjust=adjust, estimator=estimator), source.inputs)
+    stakes = _stakes(cost, value)
+    output.check(source.inputs, out)
+    with working():
+        answer = source.ask(question, adjust=adjust, estimator=estimator)
+        assert isinstance(answer, UpliftAnswer)
+        if stakes:
+            answer = answer.policy(stakes.cost, stakes.value).answer
+        if out is not None:
+            scored = _scored(answer, stakes, source.data, source.types, source.sheet)
+    if out is not None:
+        _write(scored, out)
+    output.deliver(answer)
 
 
-def predict(answer: str, data: str, /, *, out: Annotated[str, flag(OUTPUT, "FILE", "The scores.")]) -> None:
-    """Score new rows with a stored uplift answer."""
+def predict(
+    answer: Annotated[str, flag(QUESTION, "ANSWER", "A file that `askcause uplift --save` wrote.")],
+    data: Annotated[str, flag(QUESTION, "DATA", "A table with the columns that the uplift depends on.")],
+    /,
+    *,
+    out: Annotated[str, flag(OUTPUT, "FILE", _OUT_HELP)],
+    cost: Cost = None,
+    value: Worth = None,
+    types: flags.Types = None,
+    sheet: flags.Sheet = None,
+) -> None:
+    """Score new rows with a stored uplift answer. One saved with --cost also says whom to treat."""
+    stakes = _stakes(cost, value)
     check_targets([out], files_named(answer, data))
     with working():
-        stored: Any = load(answer)
-        scores = stored.predict(data)
-    write_table(pl.DataFrame({"uplift": scores}), out)
+        stored = load(answer)
+        if not isinstance(stored, UpliftAnswer):
+            raise InputError(
+                f"{answer} answers {type(stored.question).__name__}, which gives no number for each row. "
+                "Save an answer with `askcause uplift --save`."
+            )
+        scored = _scored(stored, stakes or stored.stakes, data, types, sheet)
+    _write(scored, out)
+
+
+def _stakes(cost: float | None, value: float | None) -> Stakes | None:
+    if cost is None and value is not None:
+        raise InputError("--value decides whom to treat only beside --cost. Give that too; it may be 0.")
+    return None if cost is None else checked_stakes(cost, 1 if value is None else value)
+
+
+def _scored(
+    answer: UpliftAnswer, stakes: Stakes | None, data: str, types: list[str] | None, sheet: str | None
+) -> tuple[pl.DataFrame, list[Notice]]:
+    """The user's own columns, then `uplift` and perhaps `treat`, under names that are still free."""
+    context = answer.plan.context if answer.plan else ()
+    reading: dict[str, Any] = {"types": flags.pairs("--types", types, context), "sheet": sheet}
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always", UserWarning)
+        uplift = answer.predict(data, **reading)
+    notices = [Notice("scoring", str(warning.message)) for warning in raised]
+    frame = open_table(data, context, **reading).original()
+    for wanted, values in {
+        "uplift": uplift,
+        **({"treat": stakes.worth_it(uplift)} if stakes else {}),
+    }.items():
+        name = wanted
+        while name in frame.columns:
+            name = f"new_{name}"
+        if name != wanted:
+            notices.append(Notice("scoring", f"The table has a column {wanted}, so the new one is {name}."))
+        frame = frame.hstack([pl.Series(name, values)])
+    return frame, notices
+
+
+def _write(scored: tuple[pl.DataFrame, list[Notice]], out: str) -> None:
+    frame, notices = scored
+    write_table(frame, out)
     tell(f"Wrote {out}")
+    warn(notices)
