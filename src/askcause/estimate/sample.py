@@ -34,7 +34,9 @@ class Settings:
     estimator: str = "auto"
 
     def fitter(self, rows: Rows) -> CrossFitter:
-        return CrossFitter(rows.count, rows.weight, rows.cluster, self.learner, self.seed)
+        # Unequal weights make rows worth fewer, and folds must vary as much as so few would.
+        effective = rows.weight * (rows.weight / rows.weight_squares)
+        return CrossFitter(effective, rows.weight, rows.cluster, self.learner, self.seed)
 
 
 @dataclass(frozen=True, eq=False)

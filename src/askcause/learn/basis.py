@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -13,40 +13,37 @@ from askcause.kinds import Floats
 from askcause.learn.task import Features
 
 MOST_LEVELS = 60
-RAMPS = 8
+KNOTS = 41
+WAVES = 9
+DECAY = 1.5
 
 
 @dataclass(frozen=True)
 class Shape:
-    """One way to read one column.
+    """One way to read one column as `width` numbers. A blank reads as 0 in all but `blank`.
 
-    A `line` is the column standardised, and its `points` are the least value, the mean, the spread and the
-    greatest value. `ramps` each rise from 0 to 1 between neighbouring points. `levels` mark the codes in
-    `points`, and `blank` marks NaN.
+    A `line` or a `curve` first maps the column from `points` to `heights`, and is flat beyond them. The line is
+    that number. The curve is its first Chebyshev polynomials: cosine waves, each fainter than the last, so that
+    one penalty favours smoothness. `levels` mark the codes in `points`, and `blank` marks NaN.
     """
 
     column: int
-    kind: Literal["line", "ramps", "levels", "blank"]
+    kind: Literal["line", "curve", "levels", "blank"]
+    width: int = 1
     points: tuple[float, ...] = ()
-
-    @cached_property
-    def width(self) -> int:
-        return {"ramps": len(self.points) - 1, "levels": len(self.points)}.get(self.kind, 1)
+    heights: tuple[float, ...] = ()
 
     def expand(self, values: Floats) -> Floats:
-        """One row for each of this shape's columns, which keeps them contiguous."""
-        x, points = values[:, self.column], np.array(self.points)[:, None]
+        """One row for each of this shape's numbers, which keeps them contiguous."""
+        x = values[:, self.column]
         if self.kind == "blank":
             return np.isnan(x)[None].astype(float)
         if self.kind == "levels":
-            return np.equal(x, points).astype(float)
-        if self.kind == "line":
-            least, mean, spread, greatest = self.points
-            expanded = (np.clip(x[None], least, greatest) - mean) / spread
-        else:
-            # Centred, so that a product with the treatment says little about the treatment's own effect.
-            below = (np.arange(self.width)[:, None] + 0.5) / self.width
-            expanded = np.clip((x - points[:-1]) / np.diff(points, axis=0), 0, 1) - (1 - below)
+            return np.equal(x, np.array(self.points)[:, None]).astype(float)
+        expanded = np.interp(x, self.points, self.heights)[None]
+        if self.kind == "curve":
+            expanded = np.polynomial.chebyshev.chebvander(expanded[0], self.width).T[1:]
+            expanded *= 2 / np.arange(1, self.width + 1)[:, None] ** DECAY
         expanded[:, np.isnan(x)] = 0
         return expanded
 
@@ -63,52 +60,62 @@ class Term:
         return math.prod(shape.width for shape in self.shapes)
 
 
-def design(terms: Sequence[Term], values: Floats) -> Floats:
-    """The design matrix, transposed: one row for each coefficient."""
-    expanded = {shape: shape.expand(values) for shape in {shape for term in terms for shape in term.shapes}}
-    matrix = np.empty((sum(term.width for term in terms), len(values)))
-    row = 0
-    for term in terms:
-        for factors in itertools.product(*(expanded[shape] for shape in term.shapes)):
-            matrix[row] = factors[0] if factors else 1
+class Basis:
+    """Design matrices for some rows. Each shape is expanded once."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+        self._expanded: dict[Shape, Floats] = {}
+
+    def design(self, terms: Sequence[Term]) -> Floats:
+        """The design matrix, transposed: one row for each coefficient."""
+        matrix = np.empty((sum(term.width for term in terms), len(self.values)))
+        products = (itertools.product(*map(self._expand, term.shapes)) for term in terms)
+        for row, factors in zip(matrix, itertools.chain.from_iterable(products), strict=True):
+            row[:] = factors[0] if factors else 1
             for factor in factors[1:]:
-                matrix[row] *= factor
-            row += 1
-    return matrix
+                row *= factor
+        return matrix
+
+    def _expand(self, shape: Shape) -> Floats:
+        if shape not in self._expanded:
+            self._expanded[shape] = shape.expand(self.values)
+        return self._expanded[shape]
+
+
+def design(terms: Sequence[Term], values: Floats) -> Floats:
+    return Basis(values).design(terms)
 
 
 def choose_terms(features: Features, weight: Floats, most_columns: int) -> tuple[Term, ...]:
-    """The intercept and the plain terms, then each richer family for which there is room."""
-    shapes = list(shapes_of(features, weight))
-    curves = [shape for shape in shapes if shape.kind == "ramps"]
-    plain = [shape for shape in shapes if shape.kind != "ramps"]
-    treatments = [shape for shape in plain if shape.column < features.treatments]
-    others = [shape for shape in plain if shape.column >= features.treatments]
-    bent = {shape.column for shape in curves}
-    lines = [shape for shape in plain if shape.kind == "line"]
+    """The intercept and the straight terms; then squares, the treatment's modifiers and curves, as room allows."""
+    shapes = list(shapes_of(features, weight, WAVES))
+    settable = [shape for shape in shapes if shape.column < features.treatments]
+    others = [shape for shape in shapes if shape not in settable and shape.kind != "curve"]
+    curves = [shape for shape in shapes if shape not in settable and shape.kind == "curve"]
     terms = [
         Term((), "free"),
-        *(Term((shape,), "free") for shape in treatments),
-        *(Term((shape,), "plain") for shape in others),
-        *(Term((shape,), "dose") for shape in curves if shape.column < features.treatments),
+        *(Term((shape,), "dose" if shape.kind == "curve" else "free") for shape in settable),
+        *(Term((shape,), "straight") for shape in others),
     ]
-    other_curves = [shape for shape in curves if shape.column >= features.treatments]
-    richer = {
-        "square": [(shape, shape) for shape in lines if shape.column in bent],
-        "modifier": [*itertools.combinations(treatments, 2), *itertools.product(treatments, others)],
-        "curve": [(shape,) for shape in other_curves],
-        "pair": list(itertools.combinations([shape for shape in lines if shape in others], 2)),
-        "curved modifier": list(itertools.product(treatments, other_curves)),
-    }
-    for family, products in richer.items():
-        added = [Term(product, family) for product in products]
-        if sum(term.width for term in [*terms, *added]) <= most_columns:
-            terms += added
+
+    def room() -> int:
+        return most_columns - sum(term.width for term in terms)
+
+    bent = {shape.column for shape in shapes if shape.kind == "curve"}
+    squares = [Term((shape, shape), "square") for shape in shapes if shape.kind == "line" and shape.column in bent]
+    straight = [shape for shape in settable if shape.kind != "curve"]
+    pairs = [*itertools.combinations(straight, 2), *itertools.product(straight, others)]
+    for family in (squares, [Term(pair, "modifier") for pair in pairs]):
+        if sum(term.width for term in family) <= room():
+            terms += family
+    if curves and (waves := room() // len(curves)) > 2:
+        terms += [Term((replace(curve, width=min(curve.width, waves)),), "curve") for curve in curves]
     return tuple(terms)
 
 
-def shapes_of(features: Features, weight: Floats) -> Iterator[Shape]:
-    """Every shape that a column allows. The target plays no part, so one basis serves all folds."""
+def shapes_of(features: Features, weight: Floats, waves: int = 0) -> Iterator[Shape]:
+    """Every shape that a column allows, with curves of up to `waves` waves. The target plays no part."""
     for column, categories in enumerate(features.categories):
         x = features.values[:, column]
         filled = ~np.isnan(x)
@@ -121,21 +128,30 @@ def shapes_of(features: Features, weight: Floats) -> Iterator[Shape]:
         if categories:
             most = len(distinct) if column < features.treatments else MOST_LEVELS
             commonest = np.sort(distinct[np.argsort(-mass, kind="stable")[:most]])
-            yield Shape(column, "levels", tuple(commonest.tolist()))
+            yield Shape(column, "levels", len(commonest), tuple(commonest.tolist()))
             continue
-        mean = float(np.average(distinct, weights=mass))
-        spread = float(np.sqrt(np.average((distinct - mean) ** 2, weights=mass)))
-        if len(distinct) == 2:  # a rare mark must not count as a huge step
-            spread = float(distinct[1] - distinct[0]) / 2
-        yield Shape(column, "line", (float(distinct[0]), mean, spread, float(distinct[-1])))
-        if len(distinct) > 2:
-            yield Shape(column, "ramps", _knots(distinct, mass))
+        yield _line(column, distinct, mass)
+        if waves and len(distinct) > 2:
+            yield _curve(column, distinct, mass, min(waves, len(distinct) - 1))
 
 
-def _knots(distinct: Floats, mass: Floats) -> tuple[float, ...]:
-    if len(distinct) <= RAMPS + 2:
-        return tuple(distinct.tolist())
-    at = np.searchsorted(np.cumsum(mass) / mass.sum(), np.linspace(0.005, 0.995, RAMPS + 1))
-    # A value that many rows share, such as an income of 0, gets a step of its own.
-    heaps = np.flatnonzero(mass[:-1] > mass.sum() / RAMPS)
-    return tuple(distinct[np.unique([*at, *heaps, *(heaps + 1)])].tolist())
+def _line(column: int, distinct: Floats, mass: Floats) -> Shape:
+    ends, mean = distinct[[0, -1]], np.average(distinct, weights=mass)
+    spread = np.sqrt(np.average((distinct - mean) ** 2, weights=mass))
+    if len(distinct) == 2:  # a rare mark must not count as a huge step
+        spread = (ends[1] - ends[0]) / 2
+    return Shape(column, "line", 1, tuple(ends.tolist()), tuple(((ends - mean) / spread).tolist()))
+
+
+def _curve(column: int, distinct: Floats, mass: Floats, waves: int) -> Shape:
+    """Waves run over a scale half way between the column's own and its ranks, so skew and heaps do no harm."""
+    rank = (np.cumsum(mass) - mass / 2) / mass.sum()
+    knots = np.arange(len(distinct))
+    if len(distinct) > KNOTS:
+        shares = (1 - np.cos(np.linspace(0.05, np.pi - 0.05, KNOTS))) / 2
+        found = np.searchsorted(np.cumsum(mass) / mass.sum(), shares)
+        heaps = np.flatnonzero(mass > mass.sum() / KNOTS)
+        knots = np.unique(np.clip([*found, *(heaps - 1), *(heaps + 1)], 0, len(distinct) - 1))
+    points, rank = distinct[knots], rank[knots]
+    place = ((points - points[0]) / np.ptp(points) + (rank - rank[0]) / np.ptp(rank)) / 2
+    return Shape(column, "curve", waves, tuple(points.tolist()), tuple((-np.cos(np.pi * place)).tolist()))

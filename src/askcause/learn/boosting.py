@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 TREES_A_ROUND = 10
 MOST_ROUNDS = 100
 PATIENCE = 2
-LEAST_GAIN = 1e-4
+LEAST_GAIN = 2e-4
 
 
 def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["Booster | None"]:
@@ -47,7 +47,8 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
     boosters = side_by_side(planted, folds, starts)
     losses = [sum(map(_loss, itertools.repeat(task), folds, starts))]
     best = 0
-    while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS:
+    # Trees that do not help at once have nothing to find.
+    while len(losses) - 1 - best < (PATIENCE if best else 1) and len(losses) <= MOST_ROUNDS:
         losses.append(sum(side_by_side(grown, boosters, folds)))
         if losses[-1] < losses[best] * (1 - LEAST_GAIN):
             best = len(losses) - 1

@@ -85,7 +85,7 @@ class CrossFitter:
     def fit(self, features: Features, target: Floats, weight: Floats | Mask | None = None) -> Fit:
         """Learn the mean of `target`. `weight` multiplies the rows' own; a mask picks the rows to learn from."""
         weight = self.weight if weight is None else self.weight * weight
-        task = Task(features, np.where(weight > 0, target, 0.0), weight, self.seed)
+        task = Task.of(features, target, weight, self.seed)
         wants_cells = self.learner is None or not features.categories
         if wants_cells and weight.any() and (cells := fit_cell_means(task, self.count, self.cluster)):
             return Fit(task, [cells], [Fold(np.arange(len(target)), np.ones(len(target)))])

@@ -70,8 +70,8 @@ class CustomLearner:
                 f"The learner {type(estimator).__name__} is a classifier, but this question also needs a model of "
                 "a number. Give learner=(regressor, classifier)."
             )
-        shapes = [shape for shape in shapes_of(task.features, task.weight) if shape.kind != "ramps"]
-        terms = tuple(Term((shape,), "plain") for shape in shapes) or (Term((), "free"),)
+        shapes = shapes_of(task.features, task.weight)
+        terms = tuple(Term((shape,), "straight") for shape in shapes) or (Term((), "free"),)
         rng = np.random.default_rng(task.seed)
         models = []
         for fold in tracked(folds, f"Fitting {type(estimator).__name__}"):

@@ -7,19 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from askcause.kinds import Floats
-from askcause.learn.basis import choose_terms, design
+from askcause.learn.basis import choose_terms, shapes_of
 from askcause.learn.boosting import boost
-from askcause.learn.linear import Linear, fit_linear
+from askcause.learn.linear import Linear, fit_linear, most_columns
+from askcause.learn.products import WAVES_IN_A_PRODUCT
 from askcause.learn.task import Fold, Task, logistic
 from askcause.learn.threads import side_by_side
 
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-DESCRIPTION = "a penalised linear model with curves, corrected by early-stopped LightGBM"
-
-MOST_COLUMNS = 400
-MOST_MULTIPLICATIONS = 1.5e9
+DESCRIPTION = "a penalised linear model with curves and products, corrected by early-stopped LightGBM"
+MOST_LINEAR_ROWS = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +46,17 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
         shift = float(np.average(task.target, weights=task.weight))
         scale = float(np.sqrt(np.average((task.target - shift) ** 2, weights=task.weight))) or 1.0
     standard = replace(task, target=(task.target - shift) / scale)
-    most_columns = min(MOST_COLUMNS, int(np.sqrt(MOST_MULTIPLICATIONS / len(task.target))))
-    terms = choose_terms(task.features, task.weight, most_columns)
-    matrix = design(terms, task.features.values)
+    # Counted rows are sorted, so evenly spaced ones are a fair sample.
+    step = len(task.target) // MOST_LINEAR_ROWS + 1
+    spaced = task.on(np.arange(0, len(task.target), step), task.weight[::step])
+    terms = choose_terms(spaced.features, spaced.weight, most_columns(len(spaced.target)))
+    factors = list(shapes_of(spaced.features, spaced.weight, WAVES_IN_A_PRODUCT))
 
-    def linear_part(fold: Fold) -> Linear:
+    def linear_part(fold: Fold) -> tuple[Linear, Floats]:
         rows, weight = fold.training(task.weight)
-        return fit_linear(terms, matrix.take(rows, axis=1), standard.target[rows], weight, task.binary)
+        linear = fit_linear(standard.on(rows[::step], weight[::step]), terms, factors)
+        return linear, linear.score(task.features.values)
 
-    linears = side_by_side(linear_part, folds)
-    trees = boost(standard, folds, [linear.coefficients @ matrix for linear in linears])
+    linears, starts = zip(*side_by_side(linear_part, folds), strict=True)
+    trees = boost(standard, folds, starts)
     return [Boosted(*parts, task.binary, shift, scale) for parts in zip(linears, trees, strict=True)]

@@ -18,12 +18,13 @@ def split(count: Floats, cluster: Ints | None, folds: int, rng: np.random.Genera
         members = [np.flatnonzero(fold_of == fold) for fold in range(folds)]
         return [Fold(rows, np.ones(len(rows))) for rows in members]
     dealt = []
-    left = np.rint(count).astype(np.int64)
+    whole = np.maximum(np.rint(count), 1).astype(np.int64)
+    left = whole.copy()
     for fold in range(folds):
         drawn = rng.binomial(left, 1 / (folds - fold))
         left -= drawn
         rows = np.flatnonzero(drawn)
-        dealt.append(Fold(rows, drawn[rows] / count[rows]))
+        dealt.append(Fold(rows, drawn[rows] / whole[rows]))
     return dealt
 
 
@@ -31,8 +32,6 @@ def folds_and_repeats(rows: float) -> tuple[int, int]:
     """Small tables need most rows for training, and several splits lest the seed decide the answer."""
     if rows <= 5_000:
         return 5, 3
-    if rows <= 20_000:
-        return 5, 2
     if rows <= 50_000:
         return 5, 1
     return (3, 1) if rows <= 500_000 else (2, 1)

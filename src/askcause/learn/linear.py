@@ -1,8 +1,8 @@
 """A linear or logistic model whose terms each get the ridge penalty that the data support.
 
-Each term's coefficients have a normal prior. Its variance maximises the marginal likelihood (MacKay's
-fixed point), drawn a little towards that of the term's family. So a few strong terms can stand out among
-many idle ones, and a family with nothing to say, such as the treatment's modifiers, vanishes as a whole.
+Each term's coefficients have a normal prior. Its variance maximises the marginal likelihood (MacKay's fixed
+point), drawn a little towards that of the term's family. So a few strong terms can stand out among many idle
+ones, and a family with nothing to say, such as the treatment's modifiers, vanishes as a whole.
 """
 
 from collections.abc import Sequence
@@ -11,14 +11,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from askcause.kinds import Floats
-from askcause.learn.basis import Term, design
-from askcause.learn.task import logistic
+from askcause.learn.basis import Basis, Shape, Term, design
+from askcause.learn.products import called_for
+from askcause.learn.task import Task, logistic
 
+MOST_COLUMNS = 400
+MOST_MULTIPLICATIONS = 2e9
+SEARCHES = 2
 FAMILY_PULL = 0.3
-PENALTY_ROUNDS = 12
-NEWTON_STEPS = 6
+FIRST_VARIANCE = 0.02
 FREE_VARIANCE = 100.0
-PINNED = 0.01
+IDLE = 0.05  # degrees of freedom
+UNDERSMOOTHING = 6
 ROWS_AT_ONCE = 8_192
 
 
@@ -36,32 +40,89 @@ class Linear:
         return scores
 
 
-def fit_linear(terms: Sequence[Term], matrix: Floats, target: Floats, weight: Floats, binary: bool) -> Linear:
-    """`matrix` is `design(terms, ...)`. A numeric `target` should have a spread near 1."""
-    prior = _Prior(terms)
-    if binary:
-        rate = (weight @ target + 0.5) / (weight.sum() + 1)
-        scores = np.full(len(target), np.log(rate / (1 - rate)))
-        for _ in range(NEWTON_STEPS):
-            chance = logistic(scores)
-            curvature = weight * np.maximum(chance * (1 - chance), 1e-6)
-            gram, moments = (
-                _gram(matrix, curvature),
-                matrix @ (curvature * scores + weight * (target - chance)),
-            )
-            for _ in range(PENALTY_ROUNDS // NEWTON_STEPS):
-                coefficients, _ = prior.fit_and_learn(gram, moments)
-            before, scores = scores, coefficients @ matrix
-            # A full Newton step overshoots where the target is rare.
-            scores = before + np.clip(scores - before, -3, 3)
-    else:
-        gram, moments, squares = _gram(matrix, weight), matrix @ (weight * target), weight @ target**2
-        noise = 1.0
-        for _ in range(PENALTY_ROUNDS):
-            coefficients, freedom = prior.fit_and_learn(gram / noise, moments / noise)
-            unexplained = squares - 2 * coefficients @ moments + coefficients @ gram @ coefficients
-            noise = max(unexplained / max(weight.sum() - freedom, 1), 1e-6)
-    return Linear(tuple(terms), coefficients)
+def most_columns(rows: int) -> int:
+    """How wide a design the model can afford."""
+    return min(MOST_COLUMNS, int(np.sqrt(MOST_MULTIPLICATIONS / rows)))
+
+
+def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> Linear:
+    """Fit `terms`, drop the idle ones, add the products of `factors` that the residuals call for, and fit again.
+
+    A numeric target should have a spread near 1.
+    """
+    ridge, most = _Ridge(task), most_columns(len(task.target))
+    ridge.fit(terms, steps=4)
+    for _ in range(SEARCHES):
+        terms = ridge.working_terms()
+        room = max(most - sum(term.width for term in terms), most // 4)
+        if not (products := called_for(task, task.target - ridge.fitted(), factors, terms, room)):
+            break
+        ridge.fit([*terms, *products], steps=2)
+    if treatments := task.features.treatments:
+        # Confounding that is shrunk away biases an effect, while noise in its place only averages out.
+        confounding = [all(shape.column >= treatments for shape in term.shapes) for term in ridge.terms]
+        ridge.variance[confounding] *= UNDERSMOOTHING
+    ridge.fit(ridge.working_terms(), steps=1, updates=1)
+    return Linear(ridge.terms, ridge.coefficients)
+
+
+class _Ridge:
+    """Penalised Newton steps, with updates of the penalties between them. Each fit starts from the last."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.basis = Basis(task.features.values)
+        self.terms: tuple[Term, ...] = ()
+        self.coefficients = self.variance = self.freedom = np.empty(0)
+        self.noise = 1.0
+        rate = (task.weight @ task.target + 0.5) / (task.weight.sum() + 1)
+        self.scores = np.full(len(task.target), np.log(rate / (1 - rate)) if task.binary else 0.0)
+
+    def fitted(self) -> Floats:
+        return logistic(self.scores) if self.task.binary else self.scores
+
+    def working_terms(self) -> list[Term]:
+        pairs = zip(self.terms, self.freedom, strict=True)
+        return [term for term, freedom in pairs if freedom > IDLE or term.family == "free"]
+
+    def fit(self, terms: Sequence[Term], steps: int, updates: int = 3) -> None:
+        learnt = dict(zip(self.terms, self.variance, strict=True))
+        first = [FREE_VARIANCE if term.family == "free" else FIRST_VARIANCE for term in terms]
+        self.terms, self.variance = tuple(terms), np.array(list(map(learnt.get, terms, first)))
+        matrix, target, weight = self.basis.design(terms), self.task.target, self.task.weight
+        for step in range(steps):
+            if self.task.binary or step == 0:  # least squares needs only one Gram matrix
+                fitted = self.fitted()
+                curvature = weight * np.maximum(fitted * (1 - fitted), 1e-6) if self.task.binary else weight
+                gram = _gram(matrix, curvature)
+                moments = matrix @ (curvature * self.scores + weight * (target - fitted))
+            for _ in range(updates):
+                self._solve_and_learn(gram / self.noise, moments / self.noise)
+            change = self.coefficients @ matrix - self.scores
+            if self.task.binary:
+                self.scores += np.clip(change, -3, 3)  # a full step overshoots where the target is rare
+            else:
+                self.scores += change
+                spare = max(weight.sum() - self.freedom.sum(), 1)
+                self.noise = max(weight @ (target - self.scores) ** 2 / spare, 1e-6)
+
+    def _solve_and_learn(self, gram: Floats, moments: Floats) -> None:
+        widths = np.array([term.width for term in self.terms])
+        families = np.array([term.family for term in self.terms])
+        term_of = np.repeat(np.arange(len(widths)), widths)
+        spread = np.sqrt(self.variance[term_of])
+        precision = gram * np.outer(spread, spread)
+        # The factor keeps 10^12 collinear rows invertible.
+        np.fill_diagonal(precision, 1 + np.diag(precision) * (1 + 1e-11))
+        root = _triangular_inverse(np.linalg.cholesky(precision))
+        self.coefficients = spread * (root.T @ (root @ (spread * moments)))
+        self.freedom = np.bincount(term_of, np.maximum(1 - (root**2).sum(axis=0), 1e-12))
+        size = np.bincount(term_of, self.coefficients**2)
+        _, family_of = np.unique(families, return_inverse=True)
+        usual = (np.bincount(family_of, size) / np.bincount(family_of, self.freedom))[family_of]
+        pull = FAMILY_PULL * self.freedom / widths
+        learnt = np.clip((size + pull * usual) / (self.freedom + pull), 1e-12, FREE_VARIANCE)
+        self.variance = np.where(families == "free", FREE_VARIANCE, learnt)
 
 
 def _gram(matrix: Floats, weight: Floats) -> Floats:
@@ -70,35 +131,6 @@ def _gram(matrix: Floats, weight: Floats) -> Floats:
         part = matrix[:, start : start + ROWS_AT_ONCE] * np.sqrt(weight[start : start + ROWS_AT_ONCE])
         gram += part @ part.T
     return gram
-
-
-class _Prior:
-    """The variance of each term's coefficients."""
-
-    def __init__(self, terms: Sequence[Term]) -> None:
-        self.term_of = np.repeat(np.arange(len(terms)), [term.width for term in terms])
-        _, self.family_of = np.unique([term.family for term in terms], return_inverse=True)
-        self.free = np.array([term.family == "free" for term in terms])
-        self.variance = np.where(self.free, FREE_VARIANCE, 0.02)
-
-    def fit_and_learn(self, gram: Floats, moments: Floats) -> tuple[Floats, float]:
-        """The coefficients and their degrees of freedom under this prior, which then moves one step."""
-        spread = np.sqrt(self.variance[self.term_of])
-        # Coefficients that the prior has pinned to 0 stay there, which makes later rounds cheap.
-        live = np.flatnonzero(spread**2 * np.diag(gram) > PINNED)
-        precision = gram[np.ix_(live, live)] * np.outer(spread[live], spread[live])
-        # The factor keeps 10^12 collinear rows invertible.
-        np.fill_diagonal(precision, 1 + np.diag(precision) * (1 + 1e-11))
-        root = _triangular_inverse(np.linalg.cholesky(precision))
-        coefficients = np.zeros(len(spread))
-        coefficients[live] = spread[live] * (root.T @ (root @ (spread * moments)[live]))
-        freedom = np.bincount(self.term_of[live], 1 - (root**2).sum(axis=0), len(self.variance)) + 1e-12
-        size = np.bincount(self.term_of, coefficients**2)
-        family = (np.bincount(self.family_of, size) / np.bincount(self.family_of, freedom))[self.family_of]
-        pull = FAMILY_PULL * freedom / np.bincount(self.term_of)
-        learnt = np.clip((size + pull * family) / (freedom + pull), 1e-12, FREE_VARIANCE)
-        self.variance = np.where(self.free, FREE_VARIANCE, learnt)
-        return coefficients, float(freedom.sum())
 
 
 def _triangular_inverse(lower: Floats) -> Floats:

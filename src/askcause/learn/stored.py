@@ -1,5 +1,6 @@
 """The default learner's models as plain values that JSON can hold, and back."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,7 @@ def to_plain(model: Model) -> dict[str, Any] | None:
     if isinstance(model, Boosted):
         return {
             "kind": "boosted",
-            "terms": [
-                [term.family, [[shape.column, shape.kind, list(shape.points)] for shape in term.shapes]]
-                for term in model.linear.terms
-            ],
+            "terms": [dataclasses.asdict(term) for term in model.linear.terms],
             "coefficients": model.linear.coefficients.tolist(),
             "trees": model.trees and model.trees.model_to_string(),
             "binary": model.binary,
@@ -44,11 +42,12 @@ def from_plain(plain: dict[str, Any]) -> Model:
         return CellMeans(cells, means, units, tuple(plain["categories"]), plain["treatments"])
     import lightgbm
 
-    terms = tuple(
-        Term(tuple(Shape(column, kind, tuple(points)) for column, kind, points in shapes), family)
-        for family, shapes in plain["terms"]
-    )
+    terms = tuple(Term(tuple(map(_shape, term["shapes"])), term["family"]) for term in plain["terms"])
     trees = lightgbm.Booster(model_str=plain["trees"]) if plain["trees"] else None
     return Boosted(
         Linear(terms, np.array(plain["coefficients"])), trees, plain["binary"], plain["shift"], plain["scale"]
     )
+
+
+def _shape(plain: dict[str, Any]) -> Shape:
+    return Shape(plain["column"], plain["kind"], plain["width"], tuple(plain["points"]), tuple(plain["heights"]))

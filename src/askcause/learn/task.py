@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -37,10 +36,18 @@ class Task:
     target: Floats
     weight: Floats
     seed: int
+    binary: bool = False
 
-    @cached_property
-    def binary(self) -> bool:
-        return bool(np.isin(self.target[self.weight > 0], (0, 1)).all())
+    @classmethod
+    def of(cls, features: Features, target: Floats, weight: Floats, seed: int) -> "Task":
+        """Rows of no weight may have any target."""
+        target = np.where(weight > 0, target, 0.0)
+        return cls(features, target, weight, seed, binary=bool(np.isin(target, (0, 1)).all()))
+
+    def on(self, rows: Ints, weight: Floats) -> "Task":
+        """The same task on some of the rows, with these weights."""
+        features = replace(self.features, values=self.features.values.T.take(rows, axis=1).T)
+        return replace(self, features=features, target=self.target[rows], weight=weight)
 
 
 class Model(Protocol):
