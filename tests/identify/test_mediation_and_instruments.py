@@ -86,6 +86,29 @@ def test_an_instrument_is_used_only_when_asked_for():
         plan(Effect("T", on="Y"), graph)
 
 
+def test_an_accepted_instrument_recovers_a_linear_effect():
+    rng, accepted, confounded = np.random.default_rng(0), 0, 0
+    for _ in range(300):
+        graph, names = random_graph(rng, 6, latent=3, density=0.45)
+        instrument, treatment, outcome = names[2], names[4], names[5]
+        try:
+            found = plan(Effect(treatment, on=outcome, instrument=instrument), graph)
+        except InputError:
+            continue
+        arrows = np.array([[a in graph.parents[b] for a in graph.nodes] for b in graph.nodes])
+        effects = np.linalg.inv(np.eye(len(arrows)) - arrows * rng.uniform(0.5, 1, arrows.shape))
+        z, t, y, *held = map(graph.nodes.index, [instrument, treatment, outcome, *found.covariates])
+        covariance = effects @ effects.T
+        partial = covariance - covariance[:, held] @ np.linalg.solve(
+            covariance[held][:, held], covariance[held]
+        )
+        if found.route == "instrument":
+            accepted += 1
+            confounded += not np.isclose(partial[t, y] / partial[t, t], effects[y, t])
+            assert partial[z, y] / partial[z, t] == pytest.approx(effects[y, t])
+    assert accepted > confounded > 0
+
+
 @pytest.mark.parametrize(
     ("graph", "message"),
     [
