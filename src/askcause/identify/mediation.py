@@ -58,7 +58,7 @@ def _idle(problem: Problem) -> str | None:
 def _refusal(problem: Problem) -> AskcauseError:
     if idle := _idle(problem):
         return InputError(idle)
-    opening = f"The direct and indirect parts of {problem.subject} cannot be told apart."
+    opening = f"No adjustment set splits {problem.subject} into a direct and an indirect part."
     core = problem.ancestral
     dag, mediators = core.dag, core.mediators
     to_outcome = Walks(dag, [core.outcome], mediators, only=Mark.ARROW)

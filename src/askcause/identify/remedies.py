@@ -26,7 +26,10 @@ def refusal(problem: Problem) -> NotIdentifiable:
         tie = f"A chain of hidden causes ties {first} to {last}, which it affects directly ({chain})"
     else:
         tie = f"{first} and {last}, which it affects directly, share a hidden cause ({chain})"
-    reason = f"No amount of these data gives {problem.subject}. {tie}, so the two would go together even without an effect."
+    reason = (
+        f"No amount of these data gives {problem.subject}. {tie}, so the two would go together even "
+        "without an effect."
+    )
     if (door := _unclosable(core)) != chain:
         reason += f" {open_back_door(core)}" * bool(door)
     remedies = measurements(core)
