@@ -164,3 +164,10 @@ def test_bad_roles_are_refused(cells, options, message):
 def test_what_is_not_a_table_is_refused(data):
     with pytest.raises(InputError, match="not a table"):
         open_table(data, None)
+
+
+def test_a_frame_changed_after_opening_is_not_misread():
+    frame = pytest.importorskip("pandas").DataFrame({"x": [1]})
+    table = open_table(frame, ["x"])
+    frame.insert(0, "first", [2])
+    assert table.count(["x"]).frame.item() == 1

@@ -45,6 +45,8 @@ FORMS = {
     "BOM": lambda frame: text(frame.drop("id")).encode("utf-8-sig"),
     "CRLF": lambda frame: text(frame).replace("\n", "\r\n"),
     "CR": lambda frame: text(frame).replace("\n", "\r"),
+    "mixed line ends": lambda frame: text(frame).replace("\n", "\r", 1),
+    "an unused document": lambda frame: text(frame).replace("00002", '"' + "words\n" * 30_000 + '"'),
     "no last line break": lambda frame: text(frame).rstrip(),
     "Windows": lambda frame: text(frame, income=lambda x: f"{x} €").encode("cp1252"),
     "UTF-16": lambda frame: text(frame, "\t").encode("utf-16"),
@@ -203,3 +205,10 @@ def test_a_sheet_is_never_guessed_or_ignored(saved, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             open_table(data, ["x"], sheet=sheet)
+
+
+def test_a_file_changed_after_opening_is_not_misread(saved):
+    table = open_table(saved("a,b\n1,2\n"), ["a"])
+    saved("b,a\n20,10\n")
+    with pytest.raises(InputError, match="has changed"):
+        table.count(["a"])

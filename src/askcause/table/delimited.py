@@ -97,6 +97,8 @@ class DelimitedSource(Source):
         last = b""
         with self._open() as file:
             above = [file.readline() for _ in range(self._header_end)]
+            if any(b"\r" in line.rstrip() for line in above):
+                return False
             while block := file.read(_BLOCK_BYTES) + file.readline():
                 last = block if block.endswith(b"\n") else block + b"\n"
                 if not _regular(last, self._separator.encode(), len(self.header), above[-1]):
@@ -146,6 +148,7 @@ class DelimitedSource(Source):
 
 def _lines(text: str, separator: str) -> Iterator[str]:
     """Lines with any ending, less the padding after a closing quote, which the parser would refuse."""
+    csv.field_size_limit(2**31 - 1)  # a column that nothing names may hold whole documents
     return io.StringIO(re.sub(rf'" +(?=[{separator}\r\n]|$)', '"', text), newline=None)
 
 

@@ -72,6 +72,9 @@ class DaskSource(EngineSource):
 
     label = "the Dask frame"
 
+    def __init__(self, native: Any) -> None:
+        super().__init__(native.copy())
+
     def _select(self, positions: Sequence[int]) -> Any:
         names = {self._native.columns[position]: str(position) for position in positions}
         return self._native[list(names)].rename(columns=names)

@@ -34,7 +34,7 @@ class PandasSource(Source):
     """A named index counts as a column."""
 
     def __init__(self, frame: Any) -> None:
-        self._frame = frame
+        self._frame = frame.copy(deep=False)  # its columns keep their places whatever the user does next
         self._levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
         self.header = tuple(map(str, [*self._levels, *frame.columns]))
 

@@ -29,6 +29,14 @@ _FRAMES: dict[tuple[str, str], Callable[[Any], Source]] = {
     ("pyspark", "DataFrame"): SparkSource,
     ("dask", "DataFrame"): DaskSource,
 }
+_FAILURES = (
+    OSError,
+    EOFError,
+    zlib.error,
+    csv.Error,
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+)
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _OTHER_FORMATS = {
     ".json",
@@ -47,7 +55,7 @@ _OTHER_FORMATS = {
 def open_source(data: Any, wanted: Collection[str], sheet: str | None) -> Source:
     """`wanted` are names that the header should hold, by which it is found."""
     if isinstance(data, str | os.PathLike):
-        parts = [_open_file(path, wanted, sheet) for path in _files(os.fspath(data))]
+        parts = [_open_file(path.absolute(), wanted, sheet) for path in _files(os.fspath(data))]
         return parts[0] if len(parts) == 1 else _Stack(parts, os.fspath(data))
     _refuse_sheet(sheet, "a frame")
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
@@ -67,7 +75,7 @@ def failures_explained(label: str) -> Iterator[None]:
     """Turn the failure of a library to read into a message."""
     try:
         yield
-    except (OSError, EOFError, zlib.error, csv.Error, pl.exceptions.PolarsError) as error:
+    except _FAILURES as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise InputError(f"Could not read {label}: {cause}. Check that it is whole and readable.") from error
 

@@ -127,6 +127,11 @@ def _dense(key: pl.Series) -> tuple[Ints, int]:
     """Codes from 0 in sorted order, and how many there are."""
     if key.dtype == pl.String:  # only the distinct texts need sorting
         key = key.cast(pl.Enum(key.drop_nulls().unique().sort())).to_physical()
+    least, most = key.min(), key.max()
+    if isinstance(least, int) and isinstance(most, int) and most - least < len(key):  # no sort is needed
+        offsets = (key.cast(pl.Int64) - int(least) + 1).fill_null(0).to_numpy()
+        places = np.cumsum(np.bincount(offsets) > 0)
+        return (places - 1)[offsets], int(places[-1])
     codes = key.rank("dense").fill_null(0).to_numpy().astype(np.int64) - (not key.has_nulls())
     return codes, int(codes.max(initial=-1)) + 1
 

@@ -54,6 +54,7 @@ class Table:
         self._source, self._header = source, Header(source)
         self.header: tuple[str, ...] = source.header
         self.paths: tuple[Path, ...] = source.paths
+        self._versions = _versions(self.paths)
         find = self._header.position
         self._roles = {role: find(name, f" It was given as {role}.") for role, name in roles.items()}
         if names is None:
@@ -70,7 +71,7 @@ class Table:
         """Each distinct row of these columns once, typed and sorted, with how many it stands for."""
         positions = {name: self._header.position(name) for name in sorted(set(names))}
         values, columns, cluster = {}, {}, None
-        with failures_explained(self._source.label):
+        with self._access():
             raw, count, weight = self._tally(sorted({*positions.values(), *self._roles.values()}) or [0])
             warnings = list(self._source.warnings())
             for name, position in positions.items():
@@ -90,10 +91,7 @@ class Table:
         positions = {column.name: self._header.position(column.name) for column in columns}
         values, cells = {}, self._cells(positions)
         for column in columns:
-            with (
-                failures_explained(self._source.label),
-                self._reading(positions[column.name], column.name) as reading,
-            ):
+            with self._access(), self._reading(positions[column.name], column.name) as reading:
                 values[column.name] = read_cells_as(cells[column.name], reading, column)
         return pl.DataFrame(values)
 
@@ -118,7 +116,7 @@ class Table:
                 )
 
     def _cells(self, positions: Mapping[str, int]) -> dict[str, pl.Series]:
-        with failures_explained(self._source.label):
+        with self._access():
             raw = self._source.scan(sorted(set(positions.values())) or [0]).collect()
         return {name: raw[str(position)] for name, position in positions.items()}
 
@@ -142,6 +140,16 @@ class Table:
         return raw.filter(kept), count[kept], None if weight is None else weight[kept]
 
     @contextmanager
+    def _access(self) -> Iterator[None]:
+        """Columns were found by position, so a file that has changed since could be misread."""
+        with failures_explained(self._source.label):
+            if _versions(self.paths) != self._versions:
+                raise InputError(
+                    f"{self._source.label} has changed since it was opened. Start a new study of it."
+                )
+            yield
+
+    @contextmanager
     def _reading(self, position: int, name: str = "") -> Iterator[Reading]:
         """The reading of one column, in which a complaint about a cell says where that is."""
         try:
@@ -163,3 +171,7 @@ class Table:
         ):
             return texts
         return numbers
+
+
+def _versions(paths: Iterable[Path]) -> list[tuple[int, int]]:
+    return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, paths)]

@@ -1,0 +1,57 @@
+"""Counted rows in the user's own values, for a model that was fitted on those."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from askcause.errors import InputError
+from askcause.table.cells import read_cells
+from askcause.table.columns import Column
+from askcause.table.describing import describe
+from askcause.table.frames import PolarsSource
+from askcause.table.opening import failures_explained
+from askcause.table.rows import Rows, merged
+from askcause.table.table import Table
+
+
+def variable_names(table: Table) -> dict[str, str]:
+    """Each column's own name, to that of its variable, which may differ in case. Others keep their own."""
+    variables = {table._header.position(name): name for name in table.names}
+    return {own: variables.get(position, own) for own, position in table._header.every_position().items()}
+
+
+def is_polars_frame(table: Table) -> bool:
+    return isinstance(table._source, PolarsSource) and not table.paths
+
+
+def count_originals(table: Table, columns: Sequence[str]) -> tuple[pl.DataFrame, Rows]:
+    """The distinct rows of `Table.original(columns)`, and row for row the same ones typed and counted.
+
+    Both go by `variable_names`. A column that cannot be a variable, such as an identifier, is not typed.
+    """
+    names, places, source = variable_names(table), table._header.every_position(), table._source
+    positions = {names[own]: places[own] for own in sorted(columns, key=names.__getitem__)}
+    with failures_explained(source.label):
+        raw, count, weight = table._tally(sorted({*positions.values(), *table._roles.values()}))
+        cells = {name: raw[str(position)] for name, position in positions.items()}
+        rows = merged(
+            cells, {name: Column(name, "category", None) for name in positions}, count, weight, None, ()
+        )
+    own = {name: rows.frame[name] for name in positions}
+    if source.holds_only_text:
+        own = {name: table._numbers_if_plain(texts) for name, texts in own.items()}
+    return pl.DataFrame(own), _typed(table, rows, positions)
+
+
+def _typed(table: Table, raw: Rows, positions: Mapping[str, int]) -> Rows:
+    values, columns = {}, {}
+    for name, position in positions.items():
+        try:
+            with table._reading(position, name) as reading:
+                typed = read_cells(raw.frame[name], reading, raw.count)
+            columns[name] = describe(typed, raw.count, reading)
+        except InputError:
+            continue
+        values[name] = typed
+    return replace(raw, frame=pl.DataFrame(values), columns=columns)
