@@ -1,5 +1,85 @@
-"""Being written."""
+"""What a model says about each variable, beside its causal effect, with a verdict and a reason."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+import polars as pl
+
+from askcause.audit.findings import Auditor
+from askcause.audit.story import Story
+from askcause.audit.subject import users_subject, usual_subject
+from askcause.audit.verdicts import MARGIN, NEGLIGIBLE, Verdict
+from askcause.estimate.drivers import Driver, count_readable, find_drivers, plan_each, without_estimate
+from askcause.estimate.sample import Settings
+from askcause.graph.model import MixedGraph
+from askcause.progress import tracked
+from askcause.questions import Audit, Drivers
+from askcause.results import Result, tabulate
+from askcause.table import Table
+
+_MARGINS = (
+    "A model agrees if its gap from the causal effect is at most half the interval's width plus "
+    f"{MARGIN:.0%} of the larger effect, or at most {NEGLIGIBLE:.0%} of the outcome's"
+    " mean absolute deviation."
+)
 
 
-def audit_model(question, graph, table, settings, model):
-    raise NotImplementedError
+def audit_model(question: Audit, graph: MixedGraph, table: Table, settings: Settings, model: Any) -> Result:
+    """Beside the table, `facts["variables"]` sums up each variable; `details["shap"]` is the beeswarm."""
+    on, event, seed = question.on, question.event, settings.seed
+    asked = Drivers(on, event=event)
+    plans = plan_each(asked, graph)
+    rows, unread = count_readable(table, graph.observed, on)
+    # The model comes first, so that a wrong one is refused at once.
+    subject = (
+        usual_subject(rows, on, event, seed)
+        if model is None
+        else users_subject(model, table, on, event, seed)
+    )
+    story, columns = Story(subject, seed), subject.predictor.columns
+    drivers, causal = find_drivers(asked, graph, plans, rows, unread, settings)
+    strangers = [name for name in columns if name not in graph.observed]
+    drivers += [
+        Driver(name, without_estimate(name, subject.rows, _unplaced(name, graph))) for name in strangers
+    ]
+
+    auditor, sizes = Auditor(story, rows, on, event, strangers, settings.confidence), story.shap.sizes()
+    drivers.sort(key=lambda driver: (-sizes.get(driver.name, -1), driver.name))
+    found: list[dict[str, Any]] = []
+    variables, dots = [], []
+    for driver in tracked(drivers, "Questioning the model"):
+        judged = auditor.judged(driver)
+        place = min(range(len(judged)), key=lambda place: _rank(judged[place].row))
+        variables.append(judged[place].summary(len(found) + place))
+        if driver.name in columns:
+            dots.append(story.dots(driver.name, judged[place].row))
+        found += [finding.row for finding in judged]
+
+    description = subject.predictor.description
+    trained = [f"No model was given, so a {description} of all the graph's observed variables was trained."]
+    return replace(
+        causal,
+        question=question,
+        table=tabulate(found),
+        warnings=(*story.warnings, *causal.warnings),
+        method=(*(trained if model is None else ()), *story.method, _MARGINS, *causal.method),
+        details={"shap": pl.concat(dots)},
+        facts={
+            "model": description,
+            "model_given": model is not None,
+            "shap_scale": story.shap.scale,
+            "variables": variables,
+        },
+    )
+
+
+def _rank(row: dict[str, Any]) -> tuple[int, float]:
+    """A variable is summed up by its gravest row, and among those by the largest."""
+    size = max(abs(row["estimate"] or 0), abs(row["model_effect"] or 0))
+    return get_args(Verdict).index(row["verdict"]), -size
+
+
+def _unplaced(name: str, graph: MixedGraph) -> str:
+    if name in graph.latent:
+        return f"The graph declares {name} latent, yet the model reads it. Remove that mark to judge it."
+    return "It is not in the graph, so its effect cannot be found. Add it, with its causes and effects."

@@ -1,15 +1,29 @@
 """The command `demo`."""
 
-from importlib.resources import files
+from typing import Annotated
 
-import askcause as ac
-from askcause.cli.terminal import working
+from askcause.cli import flags
+from askcause.cli.flags import OUTPUT, flag
+from askcause.cli.output import check_targets
+from askcause.cli.terminal import tell, working
+from askcause.examples.demo import Demo
+from askcause.files import replacing
 
 
-def demo() -> None:
+def demo(
+    *,
+    report: Annotated[str, flag(OUTPUT, "FILE", "Where to write the audit's page.")] = "askcause-demo.html",
+    json: flags.Json = False,
+) -> None:
     """See in seconds why the columns that a model sees decide its answer."""
-    network = ac.Network(str(files("askcause.examples") / "renewal.bif"), latent=["Loyalty"])
-    question = ac.Effect("Discount", on="Renewal")
+    check_targets([report], [])
     with working():
-        estimated = ac.Study(network.sample(50_000), network.graph).ask(question)
-    print(estimated, network.ask(question).finding, sep="\n\n")
+        shown = Demo.run()
+        page = shown.audit.to_html()
+    with replacing(report) as draft:
+        draft.write_text(page, encoding="utf-8")
+    print(shown.to_json() if json else shown.to_text(), flush=True)
+    tell(
+        f"\nWrote {report}: open it in a browser for the pictures. For a table of your own:\n"
+        "  askcause audit TABLE.csv --graph GRAPH.dot --on OUTCOME --report audit.html"
+    )

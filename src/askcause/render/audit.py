@@ -1,31 +1,182 @@
 """How the answer to `Audit` is shown."""
 
-from typing import TYPE_CHECKING
+from decimal import Decimal
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from askcause.render.plan import plan_sections
-from askcause.render.plots import draw_intervals, height_for, label_rows
-from askcause.render.style import drawing
+import polars as pl
+
+from askcause.graph.model import MixedGraph, Path
+from askcause.graph.surgery import restricted
+from askcause.render import phrases
+from askcause.render.audit_finding import audit_finding, misleading, summaries
+from askcause.render.audit_plot import MOST_DRAWN, plot_audit
+from askcause.render.drivers import cut_short, plans_sections, said_of
+from askcause.render.graph_picture import plot_graph
+from askcause.render.tables import text_table
+from askcause.render.text import section_text, wrapped
 from askcause.render.view import Section, View
-from askcause.words import counted
+from askcause.words import shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MOST_PICTURES = 3
+MOST_EDGES_AROUND_A_PATH = 16
+_CULPRITS = {
+    "collider": "held fixed",
+    "mediator": "held fixed",
+    "leak": "leaks",
+    "confounder": "not in the model",
+}
+_MEANINGS = {
+    "reversed": "the model points the wrong way",
+    "spurious": "the model leans on a variable that has no effect",
+    "hidden": "the model all but misses a cause",
+    "overstated": "the model makes the effect too large",
+    "understated": "the model makes the effect too small",
+    "inconclusive": "the two differ, but the causal effect may be 0",
+    "unknown": "there is no causal effect to compare with",
+    "agrees": "the gap is within sampling error and a margin",
+}
+
 
 class AuditView(View):
+    @property
+    def on(self) -> str:
+        return str(self.result.question.arguments()["on"])
+
     def title(self) -> str:
-        return "Audit"
+        return f"Does the model know what changes {self.on}?"
 
     def finding(self) -> str:
-        return f"The answer has {counted(self.result.table.height, 'row')}."
+        return audit_finding(self.result)
 
     def plot(self) -> "Figure":
-        rows = self.result.table.to_dicts()
-        with drawing(height=height_for(len(rows))) as figure:
-            axes = figure.subplots()
-            draw_intervals(axes, rows)
-            label_rows(axes, self.result.table.to_series().to_list())
-        return figure
+        return plot_audit(self.result)
+
+    def caption(self) -> str:
+        facts, rows = self.result.facts, summaries(self.result)
+        model = (
+            f"your {facts['model']}" if facts["model_given"] else f"a {facts['model']} of all the variables"
+        )
+        notes = [
+            f"Left: how {model} explains its predictions. Each dot is a row, and lies to the right if "
+            "the variable pushed its prediction up. Right: the change that the model predicts, and the "
+            "causal effect with its "
+            f"{phrases.interval_name(self.result.confidence)}. Shaded rows mislead."
+        ]
+        if self.result.table.height > len(rows):
+            notes.append("A variable with several levels shows the one with the gravest verdict.")
+        if self.result.details["shap"]["value"].is_nan().any():
+            notes.append("Grey dots are blanks, or other categories than the two compared.")
+        if len(rows) > MOST_DRAWN:
+            notes.append(f"Only {MOST_DRAWN} of the {len(rows):,} variables are drawn.")
+        return " ".join(notes)
+
+    def table(self) -> pl.DataFrame:
+        """In the units of the finding and the picture."""
+        table, unit = self.result.table, "" if self.result.event is None else " (points)"
+        rows = table.to_dicts()
+        said, effect, low, high = self._in_units("model_effect", "estimate", "conf_low", "conf_high")
+        known = table["verdict"] != "unknown"
+        bounds = [
+            f"{a} to {b}" if row["std_error"] else None for a, b, row in zip(low, high, rows, strict=True)
+        ]
+        contrasts = [
+            None if r["level"] is None else f"{shown(r['level'])} vs {shown(r['baseline'])}" for r in rows
+        ]
+        return pl.DataFrame(
+            {
+                "variable": table["treatment"],
+                "contrast": pl.Series(contrasts, dtype=pl.String),
+                "verdict": table["verdict"],
+                f"model says{unit}": said,
+                "causal effect": effect.zip_with(known, effect.clear(len(effect))),
+                phrases.interval_name(self.result.confidence): pl.Series(bounds, dtype=pl.String).set(
+                    ~known, None
+                ),
+            }
+        )
+
+    def _in_units(self, *columns: str) -> list[pl.Series]:
+        """With the same decimals in every cell, enough for three digits of the largest effect."""
+        table, factor = self.result.table, phrases.change_axis(self.result)[1]
+        sizes = [abs(value) for column in columns[:2] for value in table[column].drop_nulls()]
+        places = min(12, max(0, 2 - Decimal(factor * max(sizes, default=0)).adjusted()))
+        return [
+            pl.Series(
+                [None if v is None else Decimal(f"{factor * v:z.{places}f}") for v in table[column]],
+                dtype=pl.Decimal(38, places),
+            )
+            for column in columns
+        ]
+
+    def table_note(self) -> str:
+        unit = "" if self.result.event is None else ", in percentage points"
+        given = set(self.result.table["verdict"])
+        meanings = "; ".join(
+            f"{verdict}, {meaning}" for verdict, meaning in _MEANINGS.items() if verdict in given
+        )
+        return f"Both effects are changes in {phrases.outcome(self.result)}{unit}. The verdicts: {meanings}."
+
+    def summary(self) -> str:
+        reasons = [Section(_why(row), _paragraphs(self.result.graph, row)) for row in misleading(self.result)]
+        return "\n\n".join([wrapped(self.finding()), text_table(self.table()), *map(section_text, reasons)])
 
     def sections(self) -> list[Section]:
-        return plan_sections(self.result.plan)
+        wrong = misleading(self.result)
+        pictured = [row for row in wrong if row["path"]][:MOST_PICTURES]
+        others = [
+            f"{row['name']} ({row['verdict']}): {row['reason']}" for row in wrong if row not in pictured
+        ]
+        unsettled = [row for row in summaries(self.result) if row["verdict"] in ("unknown", "inconclusive")]
+        whole = partial(plot_graph, self.result.graph, {self.on: "outcome"})
+        return [
+            *(
+                Section(
+                    _why(row),
+                    _paragraphs(self.result.graph, row),
+                    figure=partial(self._picture, row),
+                )
+                for row in pictured
+            ),
+            Section(f"Where {'else ' * bool(pictured)}the model misleads", points=cut_short(others)),
+            Section("What could not be settled", points=cut_short(said_of(unsettled, "reason"))),
+            Section("The graph", figure=None if pictured and self._is_small else whole),
+            *plans_sections(self.result),
+        ]
+
+    @property
+    def _is_small(self) -> bool:
+        return len(self.result.graph.edges) <= MOST_EDGES_AROUND_A_PATH
+
+    def _picture(self, row: dict[str, Any]) -> "Figure":
+        """The guilty path: in the whole graph if that is small, else among its own variables."""
+        graph = self.result.graph
+        path = _path(graph, row)
+        roles = dict.fromkeys(row["culprits"], _CULPRITS.get(row["fault"], ""))
+        roles |= {row["name"]: "treatment", self.on: "outcome"}
+        around = (
+            graph
+            if self._is_small
+            else restricted(graph, [*path.nodes, row["name"], self.on, *row["culprits"][:1]])
+        )
+        return plot_graph(around, roles, marked=[path])
+
+
+def _why(row: dict[str, Any]) -> str:
+    return f"Why {row['name']} is {row['verdict']}"
+
+
+def _paragraphs(graph: MixedGraph, row: dict[str, Any]) -> list[str]:
+    """The reason, with the path on a line of its own."""
+    if not row["path"]:
+        return [row["reason"]]
+    before, path, after = row["reason"].partition(f" {_path(graph, row)}. ")
+    return [before, path[1:-2], after]
+
+
+def _path(graph: MixedGraph, row: dict[str, Any]) -> Path:
+    steps = {str(edge): edge for edges in graph.edges_at.values() for edge in edges}
+    return Path(tuple(steps[text] for text in row["path"]))

@@ -1,31 +1,164 @@
 """How the answer to `Drivers` is shown."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from askcause.render.plan import plan_sections
+import polars as pl
+
+from askcause.render import phrases
+from askcause.render.graph_picture import plot_graph
+from askcause.render.phrases import contrast, label, outcome
+from askcause.render.plan import GRAPH_IS_RIGHT
 from askcause.render.plots import draw_intervals, height_for, label_rows
-from askcause.render.style import drawing
+from askcause.render.style import BLUE, GREY, ORANGE, drawing
 from askcause.render.view import Section, View
-from askcause.words import counted
+from askcause.results import Result
+from askcause.words import listed, shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+Row: TypeAlias = Mapping[str, Any]
+
+MOST_DRAWN, MOST_POINTS, MOST_NAMED = 30, 30, 4
+
 
 class DriversView(View):
+    @property
+    def on(self) -> str:
+        return str(self.result.question.arguments()["on"])
+
     def title(self) -> str:
-        return "Drivers"
+        return f"What drives {self.on}"
 
     def finding(self) -> str:
-        return f"The answer has {counted(self.result.table.height, 'row')}."
-
-    def plot(self) -> "Figure":
         rows = self.result.table.to_dicts()
-        with drawing(height=height_for(len(rows))) as figure:
-            axes = figure.subplots()
-            draw_intervals(axes, rows)
-            label_rows(axes, self.result.table.to_series().to_list())
-        return figure
+        clear = [row for row in rows if _is_clear(row) and not row["note"]]
+        zero = _names([row for row in rows if _has_no_path(row)])
+        lacking = _names([row for row in rows if row["estimate"] is None])
+        doubtful = [name for name in _names(filter(_lacks_overlap, rows)) if name not in _names(clear)]
+        said = [
+            self._largest(clear[0]) if clear else f"No variable is shown to move {outcome(self.result)}.",
+            _about(_names(clear)[1:], "also moves it", "also move it"),
+            _about(doubtful, "cannot be ranked", "cannot be ranked", ": some rows lack a comparison"),
+            _about(zero, "has no causal path to it", "have no causal path to it"),
+            _about(lacking, "has no estimate", "have no estimate"),
+        ]
+        return " ".join(filter(None, said))
+
+    def _largest(self, row: Row) -> str:
+        size = phrases.change(self.result, row["estimate"], signed=False)
+        lead = f"The largest {'' if self.result.exact else 'clear '}effect is that of {row['treatment']}"
+        return (
+            f"{lead}: setting it to {shown(row['level'])} rather than {shown(row['baseline'])} "
+            f"{'raises' if row['estimate'] > 0 else 'lowers'} {outcome(self.result)} by {size} "
+            f"({phrases.change_interval(self.result, row)})."
+        )
+
+    def table(self) -> pl.DataFrame:
+        remarks = pl.Series("note", list(map(_remark, self.result.table.to_dicts())), pl.String)
+        doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else ["std_error"]
+        return self.result.table.drop(doubt).with_columns(remarks)
+
+    def table_note(self) -> str:
+        unit = "" if self.result.event is None else " An estimate of 0.01 is one percentage point."
+        return (
+            f"Each estimate is the change in {outcome(self.result)} when that variable is set to the level "
+            f"and not the baseline. One variable may act through another, so the rows do not add up.{unit}"
+        )
 
     def sections(self) -> list[Section]:
-        return plan_sections(self.result.plan)
+        notes = [row for row in self.result.table.to_dicts() if row["note"] and not _has_no_path(row)]
+        picture = partial(plot_graph, self.result.graph, {self.on: "outcome"})
+        return [
+            Section("Notes", points=cut_short(said_of(notes, "note"))),
+            Section("The graph", figure=picture),
+            *plans_sections(self.result),
+        ]
+
+    def caption(self) -> str:
+        if self.result.exact:
+            return ""
+        name = phrases.interval_name(self.result.confidence)
+        return f"Dots are estimates, and bars their {name}s. The upright line marks no effect."
+
+    def plot(self) -> "Figure":
+        rows = self.result.table.head(MOST_DRAWN).to_dicts()
+        name, factor = phrases.change_axis(self.result)
+        with drawing(7.5, height_for(len(rows)) + 0.3) as figure:
+            axes = figure.subplots()
+            for colour, remark in ((BLUE, None), (ORANGE, "poor overlap"), (GREY, "no causal path")):
+                chosen = [row if _remark(row) == remark else {} for row in rows]
+                draw_intervals(axes, chosen, factor=factor, colour=colour)
+            label_rows(axes, [row["treatment"] if row["level"] is None else contrast(row) for row in rows])
+            beside = axes.get_yaxis_transform()
+            for height, row in enumerate(rows):
+                axes.text(1.02, height, _remark(row) or "", transform=beside, va="center", size=9, color=GREY)
+            axes.set_xlabel(label(name, 48))
+            more = self.result.table.height > len(rows)
+            heading = self.title() + (
+                f" (the largest {len(rows)} of {self.result.table.height:,} rows)" * more
+            )
+            figure.suptitle(label(heading, 72), x=0.01, ha="left", weight="bold", size=11)
+        return figure
+
+
+def plans_sections(result: Result) -> list[Section]:
+    """How each variable's effect was found, and what that assumes. Nothing for an exact answer."""
+    if result.exact:
+        return []
+    fitted = {name: plan for name, plan in sorted(result.plans.items()) if plan.route != "no_effect"}
+    ways = phrases.grouped({name: plan.method for name, plan in fitted.items()})
+    assumed = dict.fromkeys(assumption for plan in fitted.values() for assumption in plan.assumptions)
+    return [
+        Section("Plans", points=cut_short([f"{listed(names)}: {way}" for way, names in ways.items()])),
+        Section("Assumptions", points=[GRAPH_IS_RIGHT, *assumed]),
+    ]
+
+
+def said_of(rows: list[dict[str, Any]], column: str) -> list[str]:
+    """Each text of a column once, after the variables of which it is said."""
+    alike: dict[str, list[Row]] = {}
+    for row in rows:
+        alike.setdefault(row[column], []).append(row)
+    return [f"{listed(_names(group), most=20)}: {text}" for text, group in alike.items()]
+
+
+def cut_short(points: list[str]) -> list[str]:
+    more = len(points) - MOST_POINTS
+    return points if more <= 1 else [*points[:MOST_POINTS], f"{more:,} more are in the answer's JSON."]
+
+
+def _names(rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys(row["treatment"] for row in rows))
+
+
+def _about(names: list[str], one: str, several: str, more: str = "") -> str:
+    return f"{listed(names, most=MOST_NAMED)} {several if names[1:] else one}{more}." if names else ""
+
+
+def _is_clear(row: Row) -> bool:
+    """With no interval, as under `estimator="pdp"`, the estimate is all there is to go by."""
+    return bool(row["estimate"]) and (row["conf_low"] is None or row["conf_low"] * row["conf_high"] > 0)
+
+
+def _has_no_path(row: Row) -> bool:
+    return bool(row["note"]) and row["estimate"] == 0 == row["std_error"]
+
+
+def _lacks_overlap(row: Row) -> bool:
+    return _remark(row) == "poor overlap"
+
+
+def _remark(row: Row) -> str | None:
+    """The row's note in two words."""
+    if not row["note"]:
+        return None
+    return (
+        "no estimate"
+        if row["estimate"] is None
+        else "no causal path"
+        if _has_no_path(row)
+        else "poor overlap"
+    )

@@ -53,7 +53,9 @@ def draw_intervals(
     axes.margins(x=0.08)
 
 
-def draw_beeswarm(axes: "Axes", shares: Sequence[Floats], values: Sequence[Floats]) -> None:
+def draw_beeswarm(
+    axes: "Axes", shares: Sequence[Floats], values: Sequence[Floats], *, key: bool = True
+) -> None:
     """A row of dots for each variable, placed by `shares` and coloured by `values` (grey where NaN)."""
     from matplotlib.cm import ScalarMappable
     from matplotlib.colors import LinearSegmentedColormap, Normalize
@@ -65,10 +67,11 @@ def draw_beeswarm(axes: "Axes", shares: Sequence[Floats], values: Sequence[Float
         heights = row + _swarm(np.round(share / bin_width))
         # Thousands of dots would swell a page if each were a shape of its own.
         axes.scatter(share, heights, c=shades(_low_to_high(value)), s=9, linewidths=0, rasterized=True)
-    key = axes.figure.colorbar(ScalarMappable(Normalize(0, 1), shades), ax=axes, aspect=35, pad=0.02)
-    key.set_ticks([0, 1], labels=["low", "high"])
-    key.set_label("The variable's value", labelpad=-14)
-    key.ax.spines["outline"].set_visible(False)
+    if key:
+        bar = axes.figure.colorbar(ScalarMappable(Normalize(0, 1), shades), ax=axes, aspect=35, pad=0.02)
+        bar.set_ticks([0, 1], labels=["low", "high"])
+        bar.set_label("The variable's value", labelpad=-14)
+        bar.ax.spines["outline"].set_visible(False)
 
 
 def _swarm(bins: Floats) -> Floats:
@@ -77,7 +80,7 @@ def _swarm(bins: Floats) -> Floats:
     order = np.lexsort((np.random.default_rng(0).random(len(bins)), which))
     rank = np.empty(len(bins))
     rank[order] = np.arange(len(bins)) - (np.cumsum(sizes) - sizes)[which[order]]
-    offsets: Floats = 0.72 * (rank - (sizes[which] - 1) / 2) / max(sizes.max(), 8)
+    offsets: Floats = 0.72 * (rank - (sizes[which] - 1) / 2) / sizes.max(initial=8)
     return offsets
 
 

@@ -1,0 +1,90 @@
+"""An audit in the words that a manager would use."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from askcause.render import phrases
+from askcause.results import Result
+from askcause.words import listed, shown
+
+Row: TypeAlias = Mapping[str, Any]
+
+MOST_NAMED = 4
+MISLEADING = {
+    "reversed": "gets {} backwards",
+    "spurious": "leans on {}, which {} no effect",
+    "hidden": "misses the effect of {}",
+    "overstated": "overstates {}",
+    "understated": "understates {}",
+}
+"""The verdicts that convict a model, the gravest first, and what the model then does."""
+
+
+def summaries(result: Result) -> list[dict[str, Any]]:
+    """Each variable's most telling row, with the fault behind it, in the table's order."""
+    return [{**one, **result.table.row(one["row"], named=True)} for one in result.facts["variables"]]
+
+
+def misleading(result: Result) -> list[dict[str, Any]]:
+    """The variables on which the model misleads: the gravest first, then the widest gap."""
+    order = list(MISLEADING)
+    wrong = [row for row in summaries(result) if row["verdict"] in order]
+    return sorted(
+        wrong, key=lambda row: (order.index(row["verdict"]), -abs(row["model_effect"] - row["estimate"]))
+    )
+
+
+def audit_finding(result: Result) -> str:
+    wrong, rows = misleading(result), summaries(result)
+    agreed = [row["name"] for row in rows if row["verdict"] == "agrees"]
+    unjudged = [row["name"] for row in rows if row["verdict"] in ("unknown", "inconclusive")]
+    share = (
+        f"{len(unjudged):,} of the {len(rows):,} variables"
+        if len(unjudged) > MOST_NAMED
+        else listed(unjudged)
+    )
+    rest = f" The table and the graph cannot settle {share}." if unjudged else ""
+    if wrong:
+        return f"If the graph is right, the model {_worst(result, wrong[0])}.{_others(wrong[1:])}{rest}"
+    if not agreed:
+        return "The model can be neither cleared nor faulted: no variable's causal effect is clear enough."
+    which = (
+        listed(agreed) if len(agreed) <= MOST_NAMED else f"{'all ' * (not unjudged)}{len(agreed):,} variables"
+    )
+    return (
+        f"If the graph is right, what the model says about {which} agrees with the causal "
+        f"{'effects' if agreed[1:] else 'effect'}, as far as this table can tell.{rest}"
+    )
+
+
+def _worst(result: Result, row: Row) -> str:
+    name, said, effect, verdict = row["name"], row["model_effect"], row["estimate"], row["verdict"]
+    setting = f"setting {name} to {shown(row['level'])} rather than {shown(row['baseline'])}"
+    target = phrases.outcome(result)
+    size = phrases.change(result, said, signed=False)
+    interval = f"({phrases.change_interval(result, row)})"
+    deed = _deed(verdict, [name])
+    if verdict == "hidden":
+        real = phrases.change(result, effect, signed=False)
+        return f"{deed}: it sees next to none, but {setting} {_verb(effect)} {target} by {real} {interval}"
+    claim = f"it says that {setting} {_verb(said)} {target} by {size}"
+    if verdict == "spurious":
+        return f"{deed}: {claim}, but doing so would change nothing"
+    real = phrases.change(result, effect, signed=False, unit=False)
+    return f"{deed}: {claim}, but doing so {_verb(effect)} it by {real} {interval}"
+
+
+def _others(wrong: list[dict[str, Any]]) -> str:
+    groups = phrases.grouped({row["name"]: row["verdict"] for row in wrong})
+    deeds = [_deed(verdict, names) for verdict, names in groups.items()]
+    if not deeds:
+        return ""
+    return f" It also {', '.join(deeds[:-1])}{', and ' * (len(deeds) > 1)}{deeds[-1]}."
+
+
+def _deed(verdict: str, names: list[str]) -> str:
+    return MISLEADING[verdict].format(listed(names, most=MOST_NAMED), "have" if names[1:] else "has")
+
+
+def _verb(change: float) -> str:
+    return "raises" if change > 0 else "lowers"
