@@ -14,7 +14,10 @@ from askcause.questions import Question
 from askcause.words import shown
 
 INTERVAL_COLUMNS = ("estimate", "std_error", "conf_low", "conf_high")
-_OWN_COLUMNS = {"treatment", "level", "baseline", *INTERVAL_COLUMNS, "n", "mean_level", "mean_baseline"}
+_OWN_COLUMNS = {
+    *("treatment", "level", "baseline", *INTERVAL_COLUMNS, "n"),
+    *("mean_level", "mean_baseline", "band_low", "band_high"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,7 @@ def group_column(name: str) -> str:
 
 
 def tabulate(rows: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
-    """Rows as a table. A column whose values differ in type, such as `level` over several treatments, is text."""
+    """Rows as a table. A column of mixed types, such as `level` over several treatments, is text."""
     return pl.DataFrame([_series(name, [row.get(name) for row in rows]) for name in rows[0]])
 
 

@@ -19,7 +19,7 @@ from askcause.estimate.possible import estimate_possible_effects
 from askcause.estimate.response import estimate_response
 from askcause.estimate.sample import Settings
 from askcause.estimate.uplift import estimate_uplift
-from askcause.graph import as_graph
+from askcause.graph import Graph, as_graph
 from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
 from askcause.kinds import Value
@@ -37,7 +37,7 @@ from askcause.questions import (
     Uplift,
 )
 from askcause.results import Result
-from askcause.table import Rows, open_table
+from askcause.table import Rows, Table, open_table
 from askcause.words import listed
 
 Adjust = str | Sequence[str]
@@ -95,9 +95,9 @@ class Study:
         if not isinstance(confidence, Real) or not 0 < confidence < 1:
             raise InputError(f"confidence must lie between 0 and 1, as 0.95 does, not {confidence!r}.")
         custom = None if learner is None else CustomLearner.of(learner)
-        self._settings = Settings(custom, int(seed), float(confidence))
-        self.graph = as_graph(graph)
-        self._table = open_table(
+        self._settings: Settings = Settings(custom, int(seed), float(confidence))
+        self.graph: Graph = as_graph(graph)
+        self._table: Table = open_table(
             data,
             self.graph.observed,
             counts=counts,
@@ -106,7 +106,7 @@ class Study:
             types=types,
             sheet=sheet,
         )
-        self._inputs = tuple(self._table.paths)
+        self._inputs: tuple[Path, ...] = tuple(self._table.paths)
         if isinstance(graph, str | os.PathLike) and os.path.isfile(graph):  # noqa: PTH113 (Path raises on long text)
             self._inputs += (Path(graph).resolve(),)
 
@@ -145,6 +145,8 @@ class Study:
         else:
             chosen = plan(question, self.graph, adjust=adjust)
             result = _BY_ONE_PLAN[type(question)](chosen, self._table.count(chosen.columns), settings)
+        if isinstance(question, Uplift):  # it can score the study's own rows
+            return answers.UpliftAnswer(result, self._inputs, self._table)
         return answers.answer_for(result, self._inputs)
 
     def audit(self, model: Any = None, *, on: str, event: Value | None = None) -> answers.AuditAnswer:
@@ -157,7 +159,7 @@ class Study:
         return answers.AuditAnswer(result, self._inputs)
 
     def check(self, question: Question | None = None) -> answers.CheckAnswer:
-        """Test the independences that the graph implies, and say whether any failure matters for `question`."""
+        """Test the independences that the graph implies, and whether any failure matters for `question`."""
         settings = self._settings
         result = check_graph(Check(question), self.graph, self._table, settings.seed, settings.confidence)
         return answers.CheckAnswer(result, self._inputs)
@@ -174,8 +176,8 @@ def _check_options(question: Question, adjust: Adjust, estimator: str, model: An
         raise InputError(f"For {name}, estimator must be {listed(estimators, 'or')}, not {estimator!r}.")
     if model is not None and not isinstance(question, Attribution):
         raise InputError(
-            f"{name} trains a model of its own, so it takes no model. To see what yours says, use study.audit(model). "
-            "To choose the kind of model that is trained, give Study a learner."
+            f"{name} trains a model of its own, so it takes no model. To see what yours says, use "
+            "study.audit(model). To choose the kind of model that is trained, give Study a learner."
         )
     if isinstance(question, Attribution) and not (isinstance(adjust, str) and adjust == "optimal"):
         raise InputError(

@@ -29,8 +29,8 @@ def leave_out_blanks(rows: Rows, needed: Sequence[str]) -> tuple[Rows, tuple[Not
         warnings.append(
             Notice(
                 "missing_values",
-                f"Rows with blanks in {_tally(rows, kept)} stay in, with blank as a value of its own. This assumes "
-                "that what a blank hides did not sway both the treatment and the outcome.",
+                f"Rows with blanks in {_tally(rows, kept)} stay in, with blank as a value of its own. "
+                "This assumes that what a blank hides did not sway both the treatment and the outcome.",
             )
         )
     return rows, tuple(warnings)
@@ -45,7 +45,8 @@ def _tally(rows: Rows, blanks: dict[str, Mask]) -> str:
 
 
 def _left_out(rows: Rows, lacking: dict[str, Mask], out: Mask) -> str:
-    found = f"Left out {rows.count[out].sum():,.0f} of {counted(rows.total, 'row')} for blanks in {_tally(rows, lacking)}."
+    share = f"{rows.count[out].sum():,.0f} of {counted(rows.total, 'row')}"
+    found = f"Left out {share} for blanks in {_tally(rows, lacking)}."
     if differing := [name for name in rows.columns if _differs(rows, name, out)]:
         return (
             f"{found} They differ from the rest in {listed(differing)}, so the answer may not hold for them."

@@ -31,7 +31,7 @@ def treatment_values(rows: Rows, treatments: Sequence[str]) -> dict[str, Sequenc
 
 
 def is_continuous(rows: Rows, treatments: Sequence[str]) -> bool:
-    """Whether the treatment is a number with many values. Such a number cannot be set together with another."""
+    """Whether the treatment is a number with many values. Such a one cannot be set with another."""
     continuous = [name for name in treatments if rows.columns[name].levels is None]
     if dates := [name for name in continuous if rows.columns[name].kind == "date"]:
         raise InputError(

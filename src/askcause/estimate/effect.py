@@ -40,7 +40,7 @@ def estimate_effect(plan: Plan, rows: Rows, settings: Settings) -> Result:
                     "level": plain(level),
                     "baseline": plain(comparison.baseline),
                     **group.cells,
-                    **_contrast(*means, question, sample, group),
+                    **_contrast(means[0], means[1], question, sample, group),
                     "n": group.rows.total,
                     "mean_level": means[0].value,
                     "mean_baseline": means[1].value,
@@ -61,8 +61,9 @@ def _contrast(
     upper = 1 - 1e-12 if scale == "odds_ratio" else float("inf")
     if not all(1e-12 * abs(sample.outcome).max() < one.value < upper for one in (level, baseline)):
         raise InputError(
-            f"The mean of {question.on}{group.place} is {rounded(level.value)} against {rounded(baseline.value)}, "
-            f'and those have no {scale.replace("_", " ")} with an interval. Use scale="difference".'
+            f"The mean of {question.on}{group.place} is {rounded(level.value)} against "
+            f"{rounded(baseline.value)}, and those have no {scale.replace('_', ' ')} with an interval. "
+            'Use scale="difference".'
         )
     logarithm = Estimate.log_odds if scale == "odds_ratio" else Estimate.log
     return interval(logarithm(level) - logarithm(baseline), confidence, logged=True)

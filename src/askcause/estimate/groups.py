@@ -18,7 +18,7 @@ MOST_GROUPS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """`rows` stand at the positions `members` of the sample. `key` holds each `by` variable's value or range."""
+    """`rows` are those at `members` in the sample. `key` holds each `by` variable's value or range."""
 
     key: Mapping[str, Value | None]
     members: Ints

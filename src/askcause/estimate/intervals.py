@@ -77,7 +77,7 @@ def interval(estimate: Estimate, confidence: float, *, logged: bool = False) -> 
 def standard_error(estimate: Estimate) -> tuple[float | None, float]:
     """The sandwich standard error, and its degrees of freedom by Satterthwaite's rule.
 
-    Where a few rows or clusters make most of the variance, the variance is itself uncertain, and they are few.
+    They are few where a few rows or clusters make most of the variance, which is then itself uncertain.
     """
     rows = estimate.rows
     if estimate.influence is None:
@@ -98,7 +98,7 @@ def standard_error(estimate: Estimate) -> tuple[float | None, float]:
 
 
 def quantile(probability: float, freedom: float) -> float:
-    """Student's quantile. Past 10,000 degrees of freedom it is the normal one, which spares SciPy's import."""
+    """Student's quantile. Past 10,000 degrees of freedom the normal one spares SciPy's import."""
     if freedom > 10_000:
         return NormalDist().inv_cdf(probability)
     from scipy.special import stdtrit

@@ -22,12 +22,15 @@ LEAST_SHARE_OF_USUAL_CHANCE = 0.1
 LEAST_SHARE_WORTH_A_WARNING = 0.02
 # A stratum without an arm is no accident if it should have held this many of its rows.
 SURPRISING_ABSENCE = 10
+MOST_CROSSED = 4
 FEW_ROWS = 20
 FEW_EVENTS = 5
 MOST_WARNINGS = 3
 
 
-def floored(chance: Floats, received: Mask, rows: Rows, label: str, asked: float | None = None) -> tuple[Floats, list[str]]:
+def floored(
+    chance: Floats, received: Mask, rows: Rows, label: str, asked: float | None = None
+) -> tuple[Floats, list[str]]:
     """Chances that are safe to divide by, and a sentence if that changed any row's weight.
 
     The floor is 5 / (sqrt(n) log n), after Gruber et al. (2022), where n is the number of rows `asked` about.
@@ -37,14 +40,14 @@ def floored(chance: Floats, received: Mask, rows: Rows, label: str, asked: float
     usual = np.average(received, weights=rows.weight)
     floor = 5 / (math.sqrt(total) * math.log(total)) * min(1, 2 * usual)
     raised = rows.count[received & (chance < floor)].sum()
-    note = f"The chance of {label} was raised to {rounded(floor, 2)} in {counted(raised, 'row')}, to bound their weight."
+    note = f"The chance of {label} was raised to {rounded(floor, 2)} in {counted(raised, 'row')}."
     return np.maximum(chance, floor), [note] if raised else []
 
 
 def overlap_warnings(
     sample: Sample, received: Mapping[Arm, Mask], chance: Mapping[Arm, Floats], among: str = "all"
 ) -> list[Notice]:
-    """A warning for each arm that a part of the population hardly ever gets. The first arm is the baseline."""
+    """A warning for each arm that part of the population hardly ever gets. The baseline comes first."""
     if among == "overlap":
         return []
     baseline, *levels = received
@@ -55,15 +58,15 @@ def overlap_warnings(
     advice = "Narrow the question with where."
     if isinstance(question, Effect) and sample.plan.route == "adjustment":
         advice = 'Ask with among="overlap" for the effect among rows that could have gone either way.'
-    warnings = []
+    warnings: list[Notice] = []
     for arm in [baseline] if among == "treated" else received:
         found = lack_of_overlap(sample.rows, sample.plan.covariates, received[arm], chance[arm], population)
         if found and len(warnings) < MOST_WARNINGS:
             warnings.append(
                 Notice(
                     "overlap",
-                    f"Rows with {sample.label(arm)} are all but absent {found}. There the answer is the model's "
-                    f"extrapolation, and the interval leaves that doubt out. {advice}",
+                    f"Rows with {sample.label(arm)} are all but absent {found}. There the answer is "
+                    f"the model's extrapolation, and the interval leaves that doubt out. {advice}",
                 )
             )
     return warnings
@@ -72,7 +75,7 @@ def overlap_warnings(
 def lack_of_overlap(
     rows: Rows, covariates: Sequence[str], received: Mask, chance: Floats, population: Mask
 ) -> str | None:
-    """Where in the `population` an arm is missing, as `where age > 60 (200 rows, 10% of those asked about)`."""
+    """Where an arm is missing, as `where age > 60 (200 rows, 10% of those asked about)`."""
     usual = float(np.average(received, weights=rows.weight))
     unlikely = population & (chance < min(LEAST_CHANCE, LEAST_SHARE_OF_USUAL_CHANCE * usual))
     empty, strata = _empty_strata(rows, covariates, received, population)
@@ -88,8 +91,8 @@ def lack_of_overlap(
         lacking, place = empty, f"where {listed(strata, 'or where', most=4)}"
     else:
         return None
-    share = rows.weight[lacking].sum() / asked
-    return f"{place} ({counted(rows.count[lacking].sum(), 'row')}, {rounded(100 * share, 2)}% of those asked about)"
+    size, percent = rows.count[lacking].sum(), 100 * rows.weight[lacking].sum() / asked
+    return f"{place} ({counted(size, 'row')}, {rounded(percent, 2)}% of those asked about)"
 
 
 def _empty_strata(
@@ -102,7 +105,9 @@ def _empty_strata(
         SURPRISING_ABSENCE / max(usual, 1e-12), LEAST_SHARE_WORTH_A_WARNING * rows.count[population].sum()
     )
     empty, strata = np.zeros(len(rows), dtype=bool), []
-    for names in [*([name] for name in discrete), discrete]:
+    # Crossing many variables empties strata by chance alone.
+    crossed = [discrete] if 1 < len(discrete) <= MOST_CROSSED else []
+    for names in [*([name] for name in discrete), *crossed]:
         stratum, first = cell_numbers(features_of(rows, names).values)
         size = np.bincount(stratum, rows.count * (population & ~empty))
         lacking = np.flatnonzero((np.bincount(stratum, received) == 0) & (size >= max(telling, 2)))
@@ -122,7 +127,7 @@ def thin_arms(sample: Sample, group: Group, received: Mapping[Arm, Mask]) -> lis
         rows, events = count.sum(), (count * sample.outcome[group.members]).sum()
         having = f"{sample.label(arm)}{group.place}"
         if rows < 2:
-            message = f"With {counted(rows, 'row')} of {having}, the estimate is a model's guess and has no interval."
+            message = f"With {counted(rows, 'row')} of {having}, the estimate is a guess and has no interval."
             warnings.append(Notice("no_interval", message))
         elif rows < FEW_ROWS:
             message = f"Only {counted(rows, 'row')} have {having}, so that interval may be too narrow."

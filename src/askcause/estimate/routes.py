@@ -30,8 +30,9 @@ def fit_technique(sample: Sample, arms: Sequence[Arm]) -> Technique:
         )
     if len(arms) > 3 and len(arms) * len(sample.rows) > MOST_PREDICTIONS:
         raise InputError(
-            f"{len(arms)} values of {listed(plan.question.treatments)} for {len(sample.rows):,} distinct rows need "
-            f"more than {MOST_PREDICTIONS:,} predictions, which is the limit. Ask about fewer values at a time."
+            f"{len(arms)} values of {listed(plan.question.treatments)} for {len(sample.rows):,} distinct "
+            f"rows need more predictions than the limit of {MOST_PREDICTIONS:,}. "
+            "Ask about fewer values at a time."
         )
     if plan.route == "adjustment":
         continuous = is_continuous(sample.rows, plan.question.treatments)

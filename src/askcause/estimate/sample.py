@@ -140,8 +140,8 @@ def outcome_of(rows: Rows, name: str, event: Value | None) -> tuple[Floats, Valu
         )
     if rows.frame[name].n_unique() < 2:
         raise InputError(
-            f"The outcome {name} is {shown(rows.frame[name][0])} in every row asked about, so these rows cannot "
-            "show what changes it. Use rows in which it varies."
+            f"The outcome {name} is {shown(rows.frame[name][0])} in every row asked about, so these rows "
+            "cannot show what changes it. Use rows in which it varies."
         )
     event = choose_event(name, column.levels, event)
     marked = rows.frame[name] if event is None else rows.frame[name] == event

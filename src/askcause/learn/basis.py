@@ -22,9 +22,9 @@ DECAY = 1.5
 class Shape:
     """One way to read one column as `width` numbers. A blank reads as 0 in all but `blank`.
 
-    A `line` or a `curve` first maps the column from `points` to `heights`, and is flat beyond them. The line is
-    that number. The curve is its first Chebyshev polynomials: cosine waves, each fainter than the last, so that
-    one penalty favours smoothness. `levels` mark the codes in `points`, and `blank` marks NaN.
+    A `line` or a `curve` first maps the column from `points` to `heights`, and is flat beyond them. The line
+    is that number. The curve is its first Chebyshev polynomials: cosine waves, each fainter than the last, so
+    that one penalty favours smoothness. `levels` mark the codes in `points`, and `blank` marks NaN.
     """
 
     column: int
@@ -39,7 +39,7 @@ class Shape:
         if self.kind == "blank":
             return np.isnan(x)[None].astype(float)
         if self.kind == "levels":
-            return np.equal(x, np.array(self.points)[:, None]).astype(float)
+            return np.array([x == code for code in self.points], dtype=float)
         expanded = np.interp(x, self.points, self.heights)[None]
         if self.kind == "curve":
             expanded = np.polynomial.chebyshev.chebvander(expanded[0], self.width).T[1:]
@@ -50,7 +50,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Term:
-    """A product of shapes, whose coefficients share one penalty. Terms of a `family` borrow from each other."""
+    """A product of shapes, with one penalty. The penalties of a `family` are drawn together."""
 
     shapes: tuple[Shape, ...]
     family: str
@@ -88,7 +88,7 @@ def design(terms: Sequence[Term], values: Floats) -> Floats:
 
 
 def choose_terms(features: Features, weight: Floats, most_columns: int) -> tuple[Term, ...]:
-    """The intercept and the straight terms; then squares, the treatment's modifiers and curves, as room allows."""
+    """The intercept and the straight terms; then squares, modifiers and curves, as room allows."""
     shapes = list(shapes_of(features, weight, WAVES))
     settable = [shape for shape in shapes if shape.column < features.treatments]
     others = [shape for shape in shapes if shape not in settable and shape.kind != "curve"]
@@ -103,7 +103,9 @@ def choose_terms(features: Features, weight: Floats, most_columns: int) -> tuple
         return most_columns - sum(term.width for term in terms)
 
     bent = {shape.column for shape in shapes if shape.kind == "curve"}
-    squares = [Term((shape, shape), "square") for shape in shapes if shape.kind == "line" and shape.column in bent]
+    squares = [
+        Term((shape, shape), "square") for shape in shapes if shape.kind == "line" and shape.column in bent
+    ]
     straight = [shape for shape in settable if shape.kind != "curve"]
     pairs = [*itertools.combinations(straight, 2), *itertools.product(straight, others)]
     for family in (squares, [Term(pair, "modifier") for pair in pairs]):
@@ -124,7 +126,7 @@ def shapes_of(features: Features, weight: Floats, waves: int = 0) -> Iterator[Sh
         distinct, position = np.unique(x[filled], return_inverse=True)
         if len(distinct) < 2:
             continue
-        mass = np.bincount(position, weight[filled]) + 1e-12
+        mass = np.bincount(position, weight[filled]).astype(float) + 1e-12
         if categories:
             most = len(distinct) if column < features.treatments else MOST_LEVELS
             commonest = np.sort(distinct[np.argsort(-mass, kind="stable")[:most]])
@@ -144,7 +146,7 @@ def _line(column: int, distinct: Floats, mass: Floats) -> Shape:
 
 
 def _curve(column: int, distinct: Floats, mass: Floats, waves: int) -> Shape:
-    """Waves run over a scale half way between the column's own and its ranks, so skew and heaps do no harm."""
+    """Waves run over a blend of the column's scale and its ranks, so skew and heaps do no harm."""
     rank = (np.cumsum(mass) - mass / 2) / mass.sum()
     knots = np.arange(len(distinct))
     if len(distinct) > KNOTS:

@@ -28,7 +28,9 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
 
     settings = _settings(task)
     categorical = [column for column, size in enumerate(task.features.categories) if size]
-    binned = lightgbm.Dataset(task.features.values, task.target, categorical_feature=categorical, params=settings)
+    binned = lightgbm.Dataset(
+        task.features.values, task.target, categorical_feature=categorical, params=settings
+    )
     binned.construct()
 
     def part(rows: Ints, weight: Floats, start: Floats) -> "Dataset":

@@ -32,7 +32,7 @@ class Fit:
         return isinstance(self.models[0], CellMeans)
 
     def held_out(self, features: Features | None = None) -> Floats:
-        """Predictions for the training rows, or for `features` that hold those rows with something changed."""
+        """Predictions for the training rows, or for `features`: those rows with something changed."""
         values = (features or self.task.features).values
         total, shares = np.zeros(len(values)), np.zeros(len(values))
         with one_blas_thread():
@@ -45,7 +45,7 @@ class Fit:
         return total / shares
 
     def residuals(self, held_out: Floats | None = None) -> Floats:
-        """The target less its prediction. A cell's mean has seen its own rows, so theirs are widened to match."""
+        """The target less its prediction. A cell's mean has seen its rows, so theirs are widened to match."""
         left = self.task.target - (self.held_out() if held_out is None else held_out)
         if isinstance(model := self.models[0], CellMeans):
             units = np.maximum(model.units_behind(self.task.features.values), 2)
@@ -83,7 +83,7 @@ class CrossFitter:
         return [fold for fold in dealt if len(fold.rows)]
 
     def fit(self, features: Features, target: Floats, weight: Floats | Mask | None = None) -> Fit:
-        """Learn the mean of `target`. `weight` multiplies the rows' own; a mask picks the rows to learn from."""
+        """Learn the mean of `target`. `weight` multiplies the rows' own; a mask picks rows."""
         weight = self.weight if weight is None else self.weight * weight
         task = Task.of(features, target, weight, self.seed)
         wants_cells = self.learner is None or not features.categories
@@ -101,7 +101,7 @@ class CrossFitter:
             return Fit(task, default.fit_default(task, self.folds), self.folds)
 
     def chances(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], bool]:
-        """The calibrated held-out probability of each of some exclusive events, and whether they are cell means."""
+        """Calibrated held-out probabilities of some exclusive events, and whether they are cell means."""
         complementary = len(happened) == 2 and bool((happened[0] | happened[1]).all())
         chances, cell_means = [], True
         for event in tracked(happened[1:] if complementary else happened, "Modelling who is treated"):

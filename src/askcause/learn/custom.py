@@ -50,7 +50,8 @@ class CustomLearner:
         ]
         if len(pair) != 2 or not all(usable):
             raise InputError(
-                f"learner must be an estimator with fit and predict, or a (regressor, classifier) pair, not {given!r}."
+                "learner must be an estimator with fit and predict, or a (regressor, classifier) pair, "
+                f"not {given!r}."
             )
         if _classifies(pair[1]) and not hasattr(pair[1], "predict_proba"):
             raise InputError(
@@ -67,8 +68,8 @@ class CustomLearner:
         estimator = self.classifier if task.binary else self.regressor
         if not task.binary and _classifies(estimator):
             raise InputError(
-                f"The learner {type(estimator).__name__} is a classifier, but this question also needs a model of "
-                "a number. Give learner=(regressor, classifier)."
+                f"The learner {type(estimator).__name__} is a classifier, but this question also needs "
+                "a model of a number. Give learner=(regressor, classifier)."
             )
         shapes = shapes_of(task.features, task.weight)
         terms = tuple(Term((shape,), "straight") for shape in shapes) or (Term((), "free"),)

@@ -46,7 +46,7 @@ def most_columns(rows: int) -> int:
 
 
 def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> Linear:
-    """Fit `terms`, drop the idle ones, add the products of `factors` that the residuals call for, and fit again.
+    """Fit `terms`, drop the idle ones, add the products of `factors` that are called for, and fit again.
 
     A numeric target should have a spread near 1.
     """
@@ -116,7 +116,7 @@ class _Ridge:
         np.fill_diagonal(precision, 1 + np.diag(precision) * (1 + 1e-11))
         root = _triangular_inverse(np.linalg.cholesky(precision))
         self.coefficients = spread * (root.T @ (root @ (spread * moments)))
-        self.freedom = np.bincount(term_of, np.maximum(1 - (root**2).sum(axis=0), 1e-12))
+        self.freedom = np.bincount(term_of, np.maximum(1 - (root**2).sum(axis=0), 1e-12)).astype(float)
         size = np.bincount(term_of, self.coefficients**2)
         _, family_of = np.unique(families, return_inverse=True)
         usual = (np.bincount(family_of, size) / np.bincount(family_of, self.freedom))[family_of]

@@ -12,8 +12,10 @@ WAVES_IN_A_PRODUCT = 3
 MOST_MULTIPLICATIONS = 5e8
 
 
-def called_for(task: Task, residual: Floats, shapes: Sequence[Shape], terms: Sequence[Term], room: int) -> list[Term]:
-    """The products that explain more of the residuals than chance would, best first, in at most `room` columns.
+def called_for(
+    task: Task, residual: Floats, shapes: Sequence[Shape], terms: Sequence[Term], room: int
+) -> list[Term]:
+    """The products that explain more of the residuals than chance would, in at most `room` columns.
 
     A candidate is one of `shapes`, or a product already among `terms`, times another column's shape.
     """
@@ -26,10 +28,14 @@ def called_for(task: Task, residual: Floats, shapes: Sequence[Shape], terms: Seq
     by_chance = np.sqrt(2 * np.log(surprise.size / 2)) - 0.5
     known = {frozenset(term.shapes) for term in terms}
     chosen: dict[frozenset[int], Term] = {}
-    for stem, factor in sorted(np.argwhere(surprise > by_chance).tolist(), key=lambda at: -surprise[at[0], at[1]]):
+    for stem, factor in sorted(
+        np.argwhere(surprise > by_chance).tolist(), key=lambda at: -surprise[at[0], at[1]]
+    ):
         term = Term((*stems[stem].shapes, shapes[factor]), "product")
         columns = frozenset(shape.column for shape in term.shapes)
-        new = len(columns) == len(term.shapes) and columns not in chosen and frozenset(term.shapes) not in known
+        new = (
+            len(columns) == len(term.shapes) and columns not in chosen and frozenset(term.shapes) not in known
+        )
         if new and term.width <= room:
             chosen[columns] = term
             room -= term.width
@@ -37,10 +43,12 @@ def called_for(task: Task, residual: Floats, shapes: Sequence[Shape], terms: Seq
 
 
 def _surprise(task: Task, residual: Floats, stems: Sequence[Term], factors: Sequence[Term]) -> Floats:
-    """The score test of each stem times each factor, as a normal deviate. Two matrix products give them all."""
+    """The score test of each stem times each factor, as a normal deviate, by two matrix products."""
     widths = [np.array([term.width for term in side]) for side in (stems, factors)]
     # Counted rows are sorted, so evenly spaced ones are a fair sample.
-    rows = slice(None, None, int(len(residual) * widths[0].sum() * widths[1].sum() / MOST_MULTIPLICATIONS) + 1)
+    rows = slice(
+        None, None, int(len(residual) * widths[0].sum() * widths[1].sum() / MOST_MULTIPLICATIONS) + 1
+    )
     weight, residual, basis = task.weight[rows], residual[rows], Basis(task.features.values[rows])
     left, right = basis.design(stems), basis.design(factors)
     # Halfway to the pooled variance: a row's own square is too noisy for a rare product.

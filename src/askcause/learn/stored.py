@@ -50,4 +50,6 @@ def from_plain(plain: dict[str, Any]) -> Model:
 
 
 def _shape(plain: dict[str, Any]) -> Shape:
-    return Shape(plain["column"], plain["kind"], plain["width"], tuple(plain["points"]), tuple(plain["heights"]))
+    return Shape(
+        plain["column"], plain["kind"], plain["width"], tuple(plain["points"]), tuple(plain["heights"])
+    )

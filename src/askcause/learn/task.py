@@ -75,4 +75,4 @@ class Fold:
 
 
 def logistic(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))

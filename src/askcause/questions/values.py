@@ -107,8 +107,8 @@ def compare(
     for name, known in values.items():
         if len(known) < 2:
             raise InputError(
-                f"The treatment {name} is {listed(known) or 'blank'} in every row, so there is nothing to compare. "
-                "Use a table in which it varies."
+                f"The treatment {name} is {listed(known) or 'blank'} in every row, so there is nothing "
+                "to compare. Use a table in which it varies."
             )
     chosen = None if level is None else find_arm(level, values)
     warnings: list[Notice] = []

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# Tests run side by side, so each gets one thread.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
+
+.PHONY: demo test test-slow lint bench
+
+demo: .venv/with-core
+	$(BIN)/askcause demo
+
+test: .venv/with-test
+	$(PYTEST)
+
+test-slow: .venv/with-test
+	$(PYTEST) -m slow
+
+lint: .venv/with-test .venv/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/with-bench
+	$(BIN)/python benchmarks/run.py $(BENCH)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/with-core: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+# An extra of pyproject.toml, such as .venv/with-spark.
+.venv/with-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[$*]"
+	touch $@
