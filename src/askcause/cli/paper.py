@@ -21,7 +21,7 @@ def paper(
 
     Example: askcause paper --out figures --quick
 
-    Redraws Figures 3 to 7 of Hadj Ali, Le Biannic and Wuillemin (2023). The exit status is 1 if a claim fails.
+    Redraws Figures 3 to 7 of Hadj Ali, Le Biannic and Wuillemin (2023). Exits with 1 if a claim fails.
     """
     from askcause.examples.paper import check_claims, prepare_folder, run_experiments, write_folder
 

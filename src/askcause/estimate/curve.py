@@ -84,14 +84,14 @@ class Curve:
 
 
 def fit_curve(basis: Basis, target: Floats, guide: Floats, offsets: Sequence[tuple[float, Floats]]) -> Curve:
-    """A ridge regression of `target`, averaged over the rows at each dose of `offsets`, plus that dose's offset.
+    """A ridge regression of `target`, averaged over the rows at each dose of `offsets`, plus its offset.
 
-    Read at a dose, the regression is a weighted sum of `target`. Its weights gather round that dose and balance
-    the covariates, as inverse densities would. Where no such weights exist they stay bounded, and the answer
-    leans on the outcome model.
+    Read at a dose, the regression is a weighted sum of `target`. Its weights gather round that dose and
+    balance the covariates, as inverse densities would. Where no such weights exist they stay bounded, and
+    the answer leans on the outcome model.
 
-    The penalties leave room for the shapes of `guide` too: the outcome, less what does not depend on the dose.
-    A model's residuals alone would not do, since they look plain exactly where it has followed the noise.
+    The penalties leave room for the shapes of `guide` too: the outcome, less what does not depend on the
+    dose. A model's residuals alone would not do, since they look plain where it has followed the noise.
     """
     rows, weight = basis.rows, basis.weight
     level = np.average(target, weights=weight)

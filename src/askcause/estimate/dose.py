@@ -32,8 +32,8 @@ BIASED_PDP = Notice(
 class DoseResponse(Technique):
     """The outcome model's partial dependence plus its residual, smoothed along the dose by `fit_curve`.
 
-    The outcome model supplies how rows differ from each other. The shape of the curve comes from the smoother,
-    whose noise the interval can count.
+    The outcome model supplies how rows differ from each other. The shape of the curve comes from the
+    smoother, whose noise the interval can count.
 
     Attributes:
         predicted: The held-out mean outcome of each row under each arm.
@@ -111,7 +111,7 @@ class DoseResponse(Technique):
         return np.unique(distinct[np.clip([*spread, *(steps - 1), *(steps + 1)], 0, len(distinct) - 1)])
 
     def _sketch(self, doses: Floats) -> Floats:
-        """The partial dependence over a few rows. It need not be exact: it is added, then taken away again."""
+        """The partial dependence over a few rows. It need not be exact: it is added, then taken away."""
         weight = self.sample.rows.weight
         chosen = np.random.default_rng(self.sample.settings.seed).choice(
             len(weight), SKETCH_ROWS, p=weight / weight.sum()
@@ -137,6 +137,6 @@ class DoseResponse(Technique):
         return [
             "Doubly robust: an outcome model, corrected by its residuals near each value, weighted to "
             "balance the adjustment set.",
-            f"The response to {self.name} is smoothed by a cubic spline with {span} degrees of freedom{step}. "
-            "Intervals assume that it has no sharper turns than that can follow.",
+            f"The response to {self.name} is smoothed by a cubic spline with {span} degrees of freedom"
+            f"{step}. Intervals assume that it has no sharper turns than that can follow.",
         ]

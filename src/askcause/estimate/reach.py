@@ -1,15 +1,18 @@
 """Which doses each kind of row tends to get, and what to tell the user about those that it does not."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from askcause.estimate.groups import Group, quantiles
-from askcause.estimate.overlap import FEW_ROWS
+from askcause.estimate.overlap import FEW_EVENTS, FEW_ROWS
 from askcause.estimate.regions import describe_region
 from askcause.estimate.sample import Sample
 from askcause.estimate.splines import heaps, normal_scores
 from askcause.kinds import Floats, Mask
+from askcause.learn import CrossFitter, Features
+from askcause.learn.cells import cell_numbers
 from askcause.notices import Notice
 from askcause.questions.values import Arm
 from askcause.words import counted, listed, rounded, shown
@@ -24,7 +27,7 @@ NARROWEST_SPREAD = 0.02
 
 
 class Reach:
-    """Models of the dose's centre and spread, on the scale of normal scores, and of its largest heap.
+    """Models of who is in the largest heap of doses, and of the others' centre and spread in normal scores.
 
     Attributes:
         indices: The models' held-out predictions. Rows that agree in them get much the same doses.
@@ -40,13 +43,17 @@ class Reach:
         if not sample.plan.covariates:
             return
         features, weight = sample.features(sample.plan.covariates), sample.rows.weight
-        scores = normal_scores(doses, weight, doses)
-        centre = sample.fitter.fit(features, scores).held_out()
-        distance = sample.fitter.fit(features, np.abs(scores - centre)).held_out()
+        found = [
+            heap for heap in heaps(doses, weight) if sample.rows.count[doses != heap].sum() >= 2 * FEW_ROWS
+        ]
+        self._heap = max(found, key=lambda heap: weight[doses == heap].sum(), default=np.nan)
+        rest, fitter = doses != self._heap, _fitter(sample, features)
+        scores = normal_scores(doses[rest], weight[rest], doses)
+        centre = fitter.fit(features, scores, rest).held_out()
+        distance = fitter.fit(features, np.abs(scores - centre), rest).held_out()
         self.indices = [centre, np.maximum(distance * np.sqrt(np.pi / 2), NARROWEST_SPREAD)]
-        if len(found := heaps(doses, weight)):
-            largest = max(found, key=lambda heap: weight[doses == heap].sum())
-            self.indices.append(sample.fitter.fit(features, (doses == largest).astype(float)).held_out())
+        if found:
+            self.indices.append(fitter.fit(features, (~rest).astype(float)).held_out())
 
     def covers(self, group: Group, arm: Arm) -> bool:
         """Whether the group has the rows for a curve of its own, and the dose lies within theirs."""
@@ -78,20 +85,34 @@ class Reach:
                 "There the estimate is a model's guess. Ask about values in that range."
             )
             found += [Notice("overlap", message), Notice("no_interval", f"There is no interval at {beyond}.")]
-        if sparse := [arm for arm in arms if arm not in outside and self._is_sparse(group, arm)]:
+        return found + self._thin(group, [arm for arm in arms if arm not in outside])
+
+    def _thin(self, group: Group, arms: Sequence[Arm]) -> list[Notice]:
+        """Warnings for the doses that have few rows near them, or few events."""
+        doses, count = self.doses[group.members], group.rows.count
+        first, low, high, last = quantiles(doses, count, (FAR_SHARE, 0.05, 0.95, 1 - FAR_SHARE))
+        sparse, uneventful, found = [], [], []
+        for arm in arms:
+            [dose] = self.sample.codes(arm)
+            near = count * (np.abs(doses - dose) <= NEAR * (high - low))
+            rows, events = near.sum(), near @ self.sample.outcome[group.members]
+            if rows < FEW_ROWS or not first <= dose <= last:
+                sparse.append(arm)
+            elif self.sample.event is not None and min(events, rows - events) < FEW_EVENTS:
+                uneventful.append(arm)
+        if sparse:
             message = (
                 f"Few rows lie near {self._spelled(sparse)}{group.place}. "
                 "There the curve is drawn from farther rows, and its interval may be too narrow."
             )
             found.append(Notice("overlap", message))
+        if uneventful:
+            message = (
+                f"{self.sample.plan.question.on} hardly varies near {self._spelled(uneventful)}"
+                f"{group.place}, so the interval there may be too narrow."
+            )
+            found.append(Notice("few_rows", message))
         return found
-
-    def _is_sparse(self, group: Group, arm: Arm) -> bool:
-        [dose], doses, count = self.sample.codes(arm), self.doses[group.members], group.rows.count
-        first, low, high, last = quantiles(doses, count, (FAR_SHARE, 0.05, 0.95, 1 - FAR_SHARE))
-        return (
-            not first <= dose <= last or count[np.abs(doses - dose) <= NEAR * (high - low)].sum() < FEW_ROWS
-        )
 
     def _unreached(self, arms: Sequence[Arm]) -> list[Notice]:
         if not self.indices:
@@ -103,19 +124,32 @@ class Reach:
             return []
         worst = max(lacking, key=shares.__getitem__)
         region = describe_region(rows, self.sample.plan.covariates, self._out_of_reach(worst))
+        place = f", mostly where {region}" if region else ""
         message = (
-            f"Some kinds of rows hardly ever come near {self._spelled(lacking)}. At {shown(worst[0])} they are "
-            f"{rounded(100 * shares[worst], 2)}% of all{f', mostly where {region}' if region else ''}. For them "
-            "the answer is the model's extrapolation, and the interval leaves part of that doubt out. "
-            "Ask about more usual values, or narrow the question with where."
+            f"Some kinds of rows hardly ever come near {self._spelled(lacking)}. At {shown(worst[0])} they "
+            f"are {rounded(100 * shares[worst], 2)}% of all{place}. For them the answer is the model's "
+            "extrapolation, and the interval leaves part of that doubt out. Ask about more usual values, "
+            "or narrow the question with where."
         )
         return [Notice("overlap", message)]
 
     def _out_of_reach(self, arm: Arm) -> Mask:
-        [score] = normal_scores(self.doses, self.sample.rows.weight, np.array(self.sample.codes(arm)))
-        centre, spread = self.indices[:2]
-        log_ratio = (score**2 - ((score - centre) / spread) ** 2) / 2 - np.log(spread)
-        return np.asarray(log_ratio < np.log(LEAST_SHARE_OF_USUAL_DENSITY))
+        [dose], weight, rest = self.sample.codes(arm), self.sample.rows.weight, self.doses != self._heap
+        centre, spread, *heaped = self.indices
+        chance, usual = heaped[0] if heaped else 0.0, np.average(~rest, weights=weight)
+        if dose == self._heap:
+            return np.asarray(chance / usual < LEAST_SHARE_OF_USUAL_DENSITY)
+        [score] = normal_scores(self.doses[rest], weight[rest], np.array([dose]))
+        density = np.exp((score**2 - ((score - centre) / spread) ** 2) / 2) / spread
+        return np.asarray(density * (1 - chance) / (1 - usual) < LEAST_SHARE_OF_USUAL_DENSITY)
 
     def _spelled(self, arms: Sequence[Arm]) -> str:
         return f"{self.name} = {listed((arm[0] for arm in arms), 'or', most=6)}"
+
+
+def _fitter(sample: Sample, features: Features) -> CrossFitter:
+    """The sample's own, unless repeated rows are copies. A model would learn a copy's dose by heart."""
+    rows = sample.rows
+    if rows.total > len(rows) and len(cell_numbers(features.values)[1]) > len(rows) / 2:
+        return sample.settings.fitter(replace(rows, count=np.ones(len(rows)), weight_squares=rows.weight**2))
+    return sample.fitter

@@ -136,7 +136,7 @@ def _keep_within_bounds(table: list[dict[str, Any]]) -> list[str]:
 
 
 def _ice(technique: Technique) -> dict[str, pl.DataFrame]:
-    """The outcome model's predictions for a few rows. `row` is the row of the answer that each belongs beside."""
+    """The outcome model's predictions for a few rows. Each belongs beside a `row` of the answer."""
     sample = technique.sample
     if not isinstance(technique, Adjustment | DoseResponse) or not sample.plan.covariates:
         return {}

@@ -15,8 +15,8 @@ HEAP_OVER_NEIGHBOURS = 3
 class Spline:
     """A natural cubic spline with knots at quantiles: a line, and a bend at each inner knot.
 
-    A bend is sized by the gap between its knots, so that equal penalties smooth over equal shares of the rows,
-    however skewed the number is.
+    A bend is sized by the gap between its knots, so that equal penalties smooth over like shares of the
+    rows, however skewed the number is.
     """
 
     knots: Floats

@@ -40,25 +40,29 @@ class ResponseView(View):
         return f"The response of {self.question.on} to {listed(self.question.treatments)}"
 
     def finding(self) -> str:
+        """It is often quoted alone, so it carries the warning that can overturn it."""
+        if any(warning.code == "overlap" for warning in self.result.warnings):
+            return f"{self._found()} Be careful: the data do not fully reach some values (see the warnings)."
+        return self._found()
+
+    def _found(self) -> str:
         plan, curves = self.result.plan, self._curves()
         if plan and plan.route == "no_effect":
             return (
-                f"Changing {self._treatment} has no effect on {self.question.on}: the graph has no causal path "
-                "from the one to the other. So the response is the same at every value."
+                f"Changing {self._treatment} has no effect on {self.question.on}: the graph has no causal "
+                "path from the one to the other. So the response is the same at every value."
             )
         if len(curves) <= MOST_GROUPS_TOLD:
             return " ".join(self._told(rows, first=not place) for place, rows in enumerate(curves))
         low, *_, high = sorted(self.result.table.to_dicts(), key=lambda row: row["estimate"])
         ends = [f"{self._point(row)} where {conditions(group_of(self.result, row))}" for row in (low, high)]
-        doubt = (
-            ""
-            if self.result.exact
-            else " Chance alone spreads estimates apart, so these tend to overstate the range."
+        told = sentence(
+            f"{self._whom({})}with {self._treatment} set for every row, {outcome(self.result)} would range "
+            f"over {len(curves):,} groups from {ends[0]} to {ends[1]}."
         )
-        return sentence(
-            f"{self._whom({})}as {self._treatment} is set, {outcome(self.result)} runs over {len(curves):,} groups "
-            f"from {ends[0]} to {ends[1]}.{doubt}"
-        )
+        if self.result.exact:
+            return told
+        return f"{told} Chance alone spreads estimates apart, so the two ends tend to overstate the range."
 
     def table(self) -> pl.DataFrame:
         doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
@@ -77,7 +81,8 @@ class ResponseView(View):
         table, name, notes = self.result.table, interval_name(self.result.confidence), []
         if not self.result.exact and table["conf_low"].is_not_null().any():
             notes.append(
-                f"The darker band is the {name} at each value alone; the lighter one holds for all the marked values at once."
+                f"The darker band is the {name} at each value alone; the lighter one holds for all the "
+                "marked values at once."
                 if self._continuous
                 else f"Dots are estimates, and bars their {name}s."
             )
@@ -106,6 +111,7 @@ class ResponseView(View):
             below.set_xlabel(label(f"{self._treatment}, set for every row", 70))
             axes.set_ylabel(label(sentence(outcome(self.result)) + " (%)" * (self._factor == 100), 44))
             axes.grid(axis="y")
+            self._frame(axes, drawn)
             if self.result.groups:
                 figure.legend(loc="outside right center")
             heading = sentence(f"{self._whom({})}t{self.title()[1:]}")
@@ -170,6 +176,16 @@ class ResponseView(View):
                 linewidth=0.6,
                 zorder=1,
             )
+
+    def _frame(self, axes: "Axes", curves: list[list[Row]]) -> None:
+        """Let the farthest ICE curves run off the picture, lest they flatten the answer."""
+        if (ice := self.result.details.get("ice")) is None:
+            return
+        bounds = ("estimate", "conf_low", "conf_high", "band_low", "band_high")
+        own = [row[name] for rows in curves for row in rows for name in bounds if row.get(name) is not None]
+        seen = self._factor * np.array([*own, *np.quantile(ice["prediction"].to_numpy(), (0.1, 0.9))])
+        if margin := 0.08 * np.ptp(seen):
+            axes.set_ylim(seen.min() - margin, seen.max() + margin)
 
     def _draw_doses(self, axes: "Axes") -> None:
         bins = self.result.details["doses"]

@@ -1,4 +1,4 @@
-"""The experiments of Hadj Ali, Le Biannic and Wuillemin (2023), repeated on a reconstruction of their network."""
+"""The experiments of Hadj Ali, Le Biannic and Wuillemin (2023), on a reconstruction of their network."""
 
 from askcause.examples.paper.claims import Claim, check_claims
 from askcause.examples.paper.experiments import Findings, run_experiments

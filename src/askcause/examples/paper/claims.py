@@ -135,19 +135,21 @@ def _about_uplift(findings: Findings) -> Iterator[Claim]:
         residential["right"].all() and (residential["exact"] > 0).all(),
     )
     naive = means.filter(method=ALL)
+    wrong = naive.filter(right=False).height
     reversed_ = naive.filter(pl.col("negative") & (pl.col("exact") > 0)).height
     yield Claim(
         "6.3",
         "With all variables, uplift is far off, and can be reversed",
-        f"wrong in {(~naive['right']).sum()} of {naive.height} cells, reversed in {reversed_}; {_largest_gap(naive)}",
-        not naive["right"].any() and reversed_ > 0,
+        f"wrong in {wrong} of {naive.height} cells, reversed in {reversed_}; {_largest_gap(naive)}",
+        wrong == naive.height and reversed_ > 0,
     )
-    own = means.filter(method=ASKCAUSE)
+    squares = (pl.col("estimate") - pl.col("exact")) ** 2
+    errors = dict(findings.uplifts.group_by("method").agg(squares.mean().sqrt()).rows())
     yield Claim(
         ASKCAUSE,
-        f"Uplift is within {100 * UPLIFT_TOLERANCE:.0f} points of the exact one in every cell",
-        _largest_gap(own),
-        bool(((own["mean"] - own["exact"]).abs() < UPLIFT_TOLERANCE).all()),
+        f"Uplift errs by less than {100 * UPLIFT_TOLERANCE:.0f} points (root mean square)",
+        f"{100 * errors[ASKCAUSE]:.2f} points; XGBoost without Visits, {100 * errors[NO_VISITS]:.2f}",
+        errors[ASKCAUSE] < UPLIFT_TOLERANCE,
     )
 
 

@@ -84,7 +84,7 @@ def effect_figure(findings: Findings) -> "Figure":
         axes.axhline(exact, color=INK, linestyle="--", linewidth=1, label=f"exact: {exact:+.1f}")
         axes.set_xticks(range(len(labels)), list(labels.values()))
         _finish(axes, "Effect of Discount on renewal (percentage points)")
-        axes.legend(loc="upper right")
+        axes.legend(loc="lower right")
         axes.set_title(
             f"Figure 6. XGBoost's partial dependence by feature set, in {_samples(effects, EFFECT_ROWS)}"
         )
