@@ -92,7 +92,7 @@ def merged(
     ranks, first = _ranks(keys, len(count))
     count = _sums(ranks, count)
     del keys, ranks
-    frame = pl.DataFrame({name: values.pop(name).gather(first) for name in list(values)})
+    frame = pl.DataFrame({name: values.pop(name).rechunk().gather(first) for name in list(values)})
     cluster = None if cluster is None else cluster[first]
     if weight is None:
         return Rows(frame, columns, count, count, count, cluster, warnings)
