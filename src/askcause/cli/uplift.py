@@ -17,6 +17,7 @@ from askcause.estimate.uplift.policy import Stakes
 from askcause.notices import Notice
 from askcause.questions import Uplift
 from askcause.table import open_table, write_table
+from askcause.table.writing import table_format
 
 _OUT_HELP = "Write the table's rows in order, each with its uplift, as .csv, .tsv or .parquet."
 
@@ -57,6 +58,8 @@ def uplift(
     )
     stakes = _stakes(cost, value)
     output.check(source.inputs, out)
+    if out is not None:
+        table_format(out)
     with working():
         answer = source.ask(question, adjust=adjust, estimator=estimator)
         assert isinstance(answer, UpliftAnswer)
@@ -83,6 +86,7 @@ def predict(
     """Score new rows with a stored uplift answer. One saved with --cost also says whom to treat."""
     stakes = _stakes(cost, value)
     check_targets([out], files_named(answer, data))
+    table_format(out)
     with working():
         stored = load(answer)
         if not isinstance(stored, UpliftAnswer):

@@ -1,7 +1,8 @@
 """The one cross-fitter: every row is predicted by models that never saw it."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +19,8 @@ from askcause.learn.threads import one_blas_thread, side_by_side
 from askcause.progress import tracked
 from askcause.words import counted
 
+ROWS_AT_ONCE = 200_000
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -31,14 +34,19 @@ class Fit:
     def cell_means(self) -> bool:
         return isinstance(self.models[0], CellMeans)
 
-    def held_out(self, features: Features | None = None) -> Floats:
-        """Predictions for the training rows, or for `features`: those rows with something changed."""
-        values = (features or self.task.features).values
-        total, shares = np.zeros(len(values)), np.zeros(len(values))
-        with one_blas_thread():
-            parts = side_by_side(
-                lambda model, fold: model.predict(values[fold.rows]), self.models, self.folds
+    def held_out(self, features: Features | None = None, *, arm: Sequence[float] | None = None) -> Floats:
+        """Predictions for the training rows: as they are, as `features` has them, or all set to `arm`."""
+        features = features or self.task.features
+
+        def predicted(model: Model, fold: Fold) -> Floats:
+            batches = map(features.take, np.array_split(fold.rows, len(fold.rows) // ROWS_AT_ONCE + 1))
+            return np.concatenate(
+                [model.predict((one if arm is None else one.set_to(arm)).values) for one in batches]
             )
+
+        total, shares = np.zeros((2, len(features.values)))
+        with one_blas_thread():
+            parts = side_by_side(predicted, self.models, self.folds)
         for part, fold in zip(parts, self.folds, strict=True):
             total[fold.rows] += fold.share * part
             shares[fold.rows] += fold.share
@@ -77,16 +85,29 @@ class CrossFitter:
 
     @cached_property
     def folds(self) -> list[Fold]:
-        folds, repeats = folds_and_repeats(self.count.sum())
+        return self._dealt(*folds_and_repeats(self.count.sum()))
+
+    def split_once(self, folds: int) -> "CrossFitter":
+        """A quicker fitter, for work that takes many fits."""
+        quicker = copy.copy(self)
+        quicker.folds = self._dealt(folds, 1)
+        return quicker
+
+    def _dealt(self, folds: int, repeats: int) -> list[Fold]:
         rng = np.random.default_rng(self.seed)
         dealt = [fold for _ in range(repeats) for fold in split(self.count, self.cluster, folds, rng)]
         return [fold for fold in dealt if len(fold.rows)]
 
-    def fit(self, features: Features, target: Floats, weight: Floats | Mask | None = None) -> Fit:
-        """Learn the mean of `target`. `weight` multiplies the rows' own; a mask picks rows."""
+    def fit(
+        self, features: Features, target: Floats, weight: Floats | Mask | None = None, *, smooth: bool = False
+    ) -> Fit:
+        """Learn the mean of `target`. `weight` multiplies the rows' own; a mask picks the rows to learn from.
+
+        `smooth` rules out cell means, which have seen the rows that they predict.
+        """
         weight = self.weight if weight is None else self.weight * weight
         task = Task.of(features, target, weight, self.seed)
-        wants_cells = self.learner is None or not features.categories
+        wants_cells = not smooth and (self.learner is None or not features.categories)
         if wants_cells and weight.any() and (cells := fit_cell_means(task, self.count, self.cluster)):
             return Fit(task, [cells], [Fold(np.arange(len(target)), np.ones(len(target)))])
         if any(len(fold.training(weight)[0]) < 2 for fold in self.folds):
@@ -99,6 +120,18 @@ class CrossFitter:
             return Fit(task, self.learner.fit(task, self.folds), self.folds)
         with one_blas_thread():
             return Fit(task, default.fit_default(task, self.folds), self.folds)
+
+    def cells_by_fold(self, features: Features, target: Floats, weight: Floats | Mask) -> Fit | None:
+        """Cell means for each fold, made without it; None unless every cell is well filled."""
+        task, models = Task.of(features, target, self.weight * weight, self.seed), []
+        for fold in self.folds:
+            left = np.ones(len(target))
+            left[fold.rows] -= fold.share
+            without = replace(task, weight=task.weight * left)
+            if not (means := fit_cell_means(without, self.count * left, self.cluster)):
+                return None
+            models.append(means)
+        return Fit(task, models, self.folds)
 
     def chances(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], bool]:
         """Calibrated held-out probabilities of some exclusive events, and whether they are cell means."""

@@ -139,12 +139,12 @@ class UpliftView(View):
         axes.plot(shares, chance, color=GREY, linestyle="--", linewidth=1, label="at random")
         axes.set_xlim(0, 100)
         axes.set_xlabel("Rows treated (%)")
-        axes.set_ylabel(f"Change over all rows{self._unit}")
+        axes.set_ylabel(label(f"Change over all rows{self._unit}", 24))
         _head(axes, "Qini curve")
 
     def _draw_dependence(self, axes: "Axes") -> None:
         spreads = self.result.details["dependence"].filter(pl.col("spread") > 0).head(MOST_DRAWN)
-        axes.set_title("What the predicted uplift depends on", pad=22)
+        axes.set_title("What it depends on", pad=22)
         if spreads.is_empty():
             axes.text(0.5, 0.5, "Nothing: it is the same for every row", ha="center", color=GREY)
             axes.set_axis_off()

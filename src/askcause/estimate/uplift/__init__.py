@@ -144,8 +144,9 @@ def _learn(technique: Adjustment, arms: tuple[Arm, Arm]) -> tuple[Blend, Ranking
     )
     if not evidence.is_enough:
         raise InputError(
-            f"Nearly all the rows with {sample.label(level)} or with {sample.label(baseline)} lie in a few "
-            "clusters, so no uplift can be learnt on some and tested on others. Ask for Effect, or get more."
+            f"The rows with {sample.label(level)} or those with {sample.label(baseline)} are nearly all "
+            "alike, or in one cluster, so no uplift can be learnt on some and tested on others. "
+            "Ask for Effect."
         )
     learn = ESTIMATORS[sample.settings.estimator]
     scores = technique.scores(level) - technique.scores(baseline)

@@ -9,8 +9,7 @@ from askcause.estimate.intervals import mean, standard_error
 from askcause.estimate.uplift.evidence import Evidence
 from askcause.estimate.uplift.model import Blend, Part
 from askcause.estimate.uplift.screening import screened
-from askcause.kinds import Floats, Mask
-from askcause.learn import Features, Fit
+from askcause.kinds import Floats
 
 # How far, before seeing the data, a candidate's weight is expected to lie from an equal share.
 WEIGHT_SPREAD = 0.25
@@ -29,20 +28,18 @@ class _Candidate:
 def single_model(evidence: Evidence) -> Blend:
     """One model of the outcome, asked twice: the paper's Equation 10."""
     features = evidence.features(evidence.context, with_treatment=True)
-    fit = _usual_fit(evidence, features, evidence.compared)
+    fit = evidence.fitter.fit(features, evidence.outcome, evidence.compared)
     return Blend((Part(tuple(fit.models), evidence.context, contrast=True),))
 
 
 def two_models(evidence: Evidence) -> Blend:
     """A model of the outcome in each arm: the paper's Equation 9."""
     features = evidence.features(evidence.context)
-    arms = ((evidence.treated, 1.0), (evidence.untreated, -1.0))
-    return Blend(
-        tuple(
-            Part(tuple(_usual_fit(evidence, features, arm).models), evidence.context, sign)
-            for arm, sign in arms
-        )
+    treated, untreated = (
+        Part(tuple(evidence.fitter.fit(features, evidence.outcome, arm).models), evidence.context)
+        for arm in (evidence.treated, evidence.untreated)
     )
+    return Blend((treated, untreated.times(-1)))
 
 
 def blended(evidence: Evidence) -> Blend:
@@ -58,12 +55,13 @@ def blended(evidence: Evidence) -> Blend:
     # The R-learner's loss (Nie and Wager, 2021): rows whose arm was a surprise say most about the effect.
     surprise: Floats = evidence.treated - np.clip(evidence.chance, 1e-3, 1 - 1e-3)
     scores, precision = difference + residual / surprise, evidence.compared * surprise**2
-    precision /= np.average(precision[evidence.compared], weights=evidence.weight[evidence.compared])
+    precision /= np.average(precision[evidence.compared], weights=evidence.fitter.weight[evidence.compared])
     single = _Candidate({Part(tuple(outcome_model.models), columns, contrast=True): 1}, difference)
     candidates = [single, _per_arm(evidence, columns)]
     learner = evidence.settings.learner
     if not (learner and hasattr(learner.regressor, "predict_proba")):
         candidates += _regressions(evidence, columns, scores, precision)
+    if columns != evidence.context:
         candidates.append(_corrected(evidence, single, scores, precision))
     return _stacked(evidence, candidates, scores, precision)
 
@@ -75,14 +73,9 @@ ESTIMATORS: dict[str, Callable[[Evidence], Blend]] = {
 }
 
 
-def _usual_fit(evidence: Evidence, features: Features, arm: Mask) -> Fit:
-    cells = None if evidence.settings.learner else evidence.cells(features, evidence.outcome, arm)
-    return cells or evidence.smooth(features, evidence.outcome, arm)
-
-
 def _per_arm(evidence: Evidence, columns: tuple[int, ...]) -> _Candidate:
     treated, untreated = (
-        evidence.smooth(evidence.features(columns), evidence.outcome, arm)
+        evidence.fitter.fit(evidence.features(columns), evidence.outcome, arm, smooth=True)
         for arm in (evidence.treated, evidence.untreated)
     )
     parts = {Part(tuple(treated.models), columns): 1.0, Part(tuple(untreated.models), columns): -1.0}
@@ -94,8 +87,10 @@ def _regressions(
 ) -> list[_Candidate]:
     """The scores regressed on some of the context: smoothly, and cell by cell where cells are well filled."""
     features = evidence.features(columns)
-    fits = [evidence.smooth(features, scores, precision)]
-    if not evidence.settings.learner and (cells := evidence.cells(features, scores, precision)):
+    fits = [evidence.fitter.fit(features, scores, precision, smooth=True)]
+    if not evidence.settings.learner and (
+        cells := evidence.fitter.cells_by_fold(features, scores, precision)
+    ):
         fits.append(cells)
     within_context = tuple(map(evidence.context.index, columns))
     return [_Candidate({Part(tuple(fit.models), within_context): 1}, fit.held_out()) for fit in fits]
@@ -103,7 +98,8 @@ def _regressions(
 
 def _corrected(evidence: Evidence, first: _Candidate, scores: Floats, precision: Floats) -> _Candidate:
     """What `first` missed, learnt from the whole context, in case screening dropped a modifier."""
-    fit = evidence.smooth(evidence.features(evidence.context), scores - first.held_out, precision)
+    features = evidence.features(evidence.context)
+    fit = evidence.fitter.fit(features, scores - first.held_out, precision, smooth=True)
     parts = first.parts | {Part(tuple(fit.models), evidence.context): 1}
     return _Candidate(parts, first.held_out + fit.held_out())
 
@@ -111,7 +107,7 @@ def _corrected(evidence: Evidence, first: _Candidate, scores: Floats, precision:
 def _stacked(
     evidence: Evidence, candidates: Sequence[_Candidate], scores: Floats, precision: Floats
 ) -> Blend:
-    weight = evidence.weight * precision
+    weight = evidence.fitter.weight * precision
     held_out = np.array([candidate.held_out for candidate in candidates])
     average, centres = np.average(scores, weights=weight), np.average(held_out, axis=1, weights=weight)
     centred = held_out - centres[:, None]

@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from askcause.estimate.intervals import Estimate, interval, mean
-from askcause.estimate.uplift.evidence import Evidence, deal, portion
+from askcause.estimate.uplift.evidence import Evidence, portion
 from askcause.estimate.uplift.model import Blend
 from askcause.kinds import Floats
+from askcause.learn.folds import split
 from askcause.progress import tracked
 from askcause.table.rows import Rows
 
@@ -62,7 +63,8 @@ class Ranking:
 
 def rank(evidence: Evidence, scores: Floats, learn: Callable[[Evidence], Blend]) -> Ranking:
     # The second number keeps these folds apart from those of the models behind `scores`.
-    folds = deal(evidence.rows, FOLDS, (evidence.settings.seed, 1))
+    rng = np.random.default_rng((evidence.settings.seed, 1))
+    folds = split(evidence.fitter.count, evidence.rows.cluster, FOLDS, rng)
     context = evidence.features(evidence.context).values
     earlier, learnt_from, blend = np.zeros(len(scores)), 0, Blend()
     pieces = []

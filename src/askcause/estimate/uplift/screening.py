@@ -15,7 +15,7 @@ def screened(evidence: Evidence) -> tuple[tuple[int, ...], Fit]:
 
     def fitted(columns: tuple[int, ...]) -> tuple[float, tuple[int, ...], Fit]:
         features = evidence.features(columns, with_treatment=True)
-        fit = evidence.smooth(features, evidence.outcome, evidence.compared)
+        fit = evidence.fitter.fit(features, evidence.outcome, evidence.compared, smooth=True)
         return float(fit.task.weight @ fit.residuals() ** 2), columns, fit
 
     width = len(evidence.covariates.categories)
@@ -54,7 +54,7 @@ def _gains(evidence: Evidence, arm: Mask) -> Floats:
     data = lightgbm.Dataset(
         evidence.covariates.values[arm],
         (outcome[arm] - outcome.mean()) / (outcome.std() or 1),
-        weight=evidence.weight[arm],
+        weight=evidence.fitter.weight[arm],
         categorical_feature=[column for column, size in enumerate(evidence.covariates.categories) if size],
         params=settings,
     )
