@@ -4,23 +4,69 @@ from typing import Annotated
 
 import askcause as ac
 from askcause.cli import flags
-from askcause.cli.flags import OUTPUT, flag
+from askcause.cli.flags import METHOD, OUTPUT, QUESTION, TABLE, flag
 from askcause.cli.output import check_targets
 from askcause.cli.source import files_named
 from askcause.cli.terminal import tell, warn, working
+from askcause.render.phrases import inert
 
 
 def discover(
-    data: str,
+    data: Annotated[
+        str, flag(QUESTION, "DATA", "A table (CSV, TSV, Parquet, xlsx, gzipped text or a glob).")
+    ],
     /,
     *,
-    out: Annotated[str, flag(OUTPUT, "FILE", "The graph file to write.")],
+    out: Annotated[
+        str | None, flag(OUTPUT, "FILE", "The graph file to write (.dot or .txt); by default it is printed.")
+    ] = None,
+    tiers: Annotated[
+        list[str] | None,
+        flag(QUESTION, "A,B", "Groups of columns in time order, earliest first: Age,Sex Drug.", several=True),
+    ] = None,
+    required: Annotated[
+        list[str] | None, flag(QUESTION, "'A -> B'", "Arrows that the graph must have.", several=True)
+    ] = None,
+    forbidden: Annotated[
+        list[str] | None, flag(QUESTION, "'A -> B'", "Arrows that it must not have.", several=True)
+    ] = None,
+    method: Annotated[
+        str, flag(METHOD, "NAME", "miic, pc or ges, which assume that nothing is hidden; or fci.")
+    ] = "miic",
+    resamples: Annotated[
+        int | None, flag(METHOD, "N", "How many random halves to search, for each edge's stability.")
+    ] = None,
     seed: flags.Seed = 0,
+    columns: Annotated[
+        list[str] | None, flag(TABLE, "NAME", "The columns to search; by default all.", several=True)
+    ] = None,
+    counts: flags.Counts = None,
+    types: flags.Types = None,
+    sheet: flags.Sheet = None,
 ) -> None:
-    """Suggest a partly directed graph from a table."""
-    check_targets([out], files_named(data))
+    """Suggest a partly directed graph from a table, to edit and pass back as --graph.
+
+    Example: askcause discover customers.csv --tiers Economy,Profile Usage Renewal --out found.dot
+    """
+    if out is not None:
+        check_targets([out], files_named(data))
     with working():
-        graph = ac.discover(data, seed=seed)
-    graph.save(out)
-    tell(f"Wrote {out}")
+        graph = ac.discover(
+            data,
+            method=method,
+            tiers=tiers and [flags.split(tier) for tier in tiers],
+            required=required,
+            forbidden=forbidden,
+            columns=flags.names(columns, ()),
+            counts=counts,
+            types=flags.pairs("--types", types),
+            sheet=sheet,
+            resamples=resamples,
+            seed=seed,
+        )
+    if out is None:
+        print("\n".join(map(inert, str(graph).split("\n"))))
+    else:
+        graph.save(out)
+        tell(f"Wrote {out}. Correct it, then pass it as --graph.")
     warn(graph.warnings)

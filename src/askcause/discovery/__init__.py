@@ -1,5 +1,5 @@
-"""Being written."""
+"""Graphs from data, and graphs against data."""
 
+from askcause.discovery.search import discover
 
-def discover(data):
-    raise NotImplementedError
+__all__ = ["discover"]

@@ -1,0 +1,70 @@
+"""From failed claims to the few missing edges behind them, and what those would do to a plan."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from askcause.discovery.implied import Claim
+from askcause.errors import InputError, NotIdentifiable
+from askcause.graph import Graph
+from askcause.graph.model import Edge, Mark, MixedGraph
+from askcause.graph.separation import member, separated
+from askcause.identify.planner import plan
+from askcause.identify.plans import Plan
+
+MOST_MISSING = 20
+
+
+def missing_edges(graph: MixedGraph, failed: Sequence[Claim]) -> dict[Claim, list[Claim]]:
+    """Failed claims whose pairs want an edge, each with the weaker failures that this edge accounts for.
+
+    One missing edge fails many claims. So the clearest failure, which comes first, gets an edge; the claims
+    that the graph then no longer makes are put down to it; and so on, for up to `MOST_MISSING` edges.
+    """
+    dag, left, found = member(graph), list(failed), {}
+    while left and len(found) < MOST_MISSING:
+        clearest, *left = left
+        options = [replace(dag, edges=(*dag.edges, edge)) for edge in _ways_to_join(dag, clearest)]
+        lifted = [[c for c in left if not separated(option, [c.x], [c.y], c.given)] for option in options]
+        dag, found[clearest] = max(zip(options, lifted, strict=True), key=lambda option: len(option[1]))
+        left = [claim for claim in left if claim not in found[clearest]]
+    return found
+
+
+def consequences(before: Plan, claim: Claim) -> list[dict[str, object]]:
+    """For each edge that could join the claim's pair: whether the plan `changes`, and what it `becomes`."""
+    graph, found = before.graph, []
+    for edge in _ways_to_join(graph, claim):
+        try:
+            amended = Graph.of([*graph.edges, edge], nodes=graph.nodes, latent=graph.latent, kind=graph.kind)
+            member(amended)
+        except InputError:  # a partly directed graph cannot take every edge
+            continue
+        becomes = _new_plan(before, amended)
+        found.append({"edge": str(edge), "changes": becomes is not None, "becomes": becomes})
+    return found
+
+
+def _ways_to_join(graph: MixedGraph, claim: Claim) -> Iterator[Edge]:
+    for a, b in ((claim.x, claim.y), (claim.y, claim.x)):
+        if b not in graph.ancestors([a]):
+            yield Edge(a, b)
+    yield Edge(claim.x, claim.y, Mark.ARROW, Mark.ARROW)
+
+
+def _new_plan(before: Plan, amended: Graph) -> str | None:
+    """None if the plan is still valid, though it may no longer be the most precise."""
+    try:
+        after = plan(before.question, amended)
+    except (InputError, NotIdentifiable):
+        return "The question could not be answered."
+    if after.route == before.route and str(after.formula) == str(before.formula):
+        return None
+    return None if after.route == before.route == "adjustment" and _holds(before, amended) else after.method
+
+
+def _holds(before: Plan, amended: Graph) -> bool:
+    try:
+        plan(before.question, amended, adjust=before.adjustment)
+    except (InputError, NotIdentifiable):
+        return False
+    return True
