@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, overload
@@ -18,6 +19,7 @@ from askcause.estimate.mediation import estimate_mediation
 from askcause.estimate.possible import estimate_possible_effects
 from askcause.estimate.response import estimate_response
 from askcause.estimate.sample import Settings
+from askcause.estimate.technique import Technique
 from askcause.estimate.uplift import estimate_uplift
 from askcause.graph import Graph, as_graph
 from askcause.identify.planner import plan
@@ -38,6 +40,7 @@ from askcause.questions import (
 )
 from askcause.results import Result
 from askcause.table import Rows, Table, open_table
+from askcause.table.cluster import is_dask_frame, on_cluster, spread
 from askcause.words import listed
 
 Adjust = str | Sequence[str]
@@ -74,6 +77,8 @@ class Study:
         sheet: The worksheet of an xlsx file.
         seed: Fixes every random choice.
         confidence: The share of intervals that should cover the truth.
+        scheduler: The address of a Dask scheduler, whose workers then do the work. A Dask frame uses the
+            current client without being told.
     """
 
     def __init__(
@@ -89,6 +94,7 @@ class Study:
         sheet: str | int | None = None,
         seed: int = 0,
         confidence: float = 0.95,
+        scheduler: str | None = None,
     ) -> None:
         if not isinstance(seed, Integral) or not 0 <= seed < 2**31:
             raise InputError(f"seed must be a whole number from 0 to {2**31 - 1:,}, not {seed!r}.")
@@ -97,16 +103,13 @@ class Study:
         custom = None if learner is None else CustomLearner.of(learner)
         self._settings: Settings = Settings(custom, int(seed), float(confidence))
         self.graph: Graph = as_graph(graph)
-        self._table: Table = open_table(
-            data,
-            self.graph.observed,
-            counts=counts,
-            weights=weights,
-            cluster=cluster,
-            types=types,
-            sheet=sheet,
-        )
-        self._inputs: tuple[Path, ...] = tuple(self._table.paths)
+        options = {"counts": counts, "weights": weights, "cluster": cluster, "types": types, "sheet": sheet}
+        opened = partial(open_table, names=self.graph.observed, **options)  # type: ignore[arg-type]
+        self._table: Table = opened(data)
+        self._inputs: tuple[Path, ...] = self._table.paths
+        self._scheduler, self._remote = scheduler, scheduler is not None or is_dask_frame(data)
+        if scheduler is not None:
+            self._table = opened(spread(data, self._inputs))
         if isinstance(graph, str | os.PathLike) and os.path.isfile(graph):  # noqa: PTH113 (Path raises on long text)
             self._inputs += (Path(graph).resolve(),)
 
@@ -136,15 +139,7 @@ class Study:
         """
         _check_options(question, adjust, estimator, model)
         settings = replace(self._settings, estimator=estimator)
-        if isinstance(question, Attribution):
-            result = attribute(question, self.graph, self._table, settings, model)
-        elif isinstance(question, Drivers):
-            result = estimate_drivers(question, self.graph, self._table, settings, adjust)
-        elif isinstance(question, PossibleEffects):
-            result = estimate_possible_effects(question, self.graph, self._table, settings, adjust)
-        else:
-            chosen = plan(question, self.graph, adjust=adjust)
-            result = _BY_ONE_PLAN[type(question)](chosen, self._table.count(chosen.columns), settings)
+        result = self._run(partial(_answered, question, self.graph, self._table, settings, adjust, model))
         if isinstance(question, Uplift):  # it can score the study's own rows
             return answers.UpliftAnswer(result, self._inputs, self._table)
         return answers.answer_for(result, self._inputs)
@@ -155,17 +150,40 @@ class Study:
         `model` is a fitted scikit-learn, XGBoost, LightGBM or CatBoost model, or a function of a frame. With
         none, the usual model of all observed variables is trained and audited.
         """
-        result = audit_model(Audit(on, event=event), self.graph, self._table, self._settings, model)
+        question = Audit(on, event=event)
+        result = self._run(partial(audit_model, question, self.graph, self._table, self._settings, model))
         return answers.AuditAnswer(result, self._inputs)
 
     def check(self, question: Question | None = None) -> answers.CheckAnswer:
         """Test the independences that the graph implies, and whether any failure matters for `question`."""
-        settings = self._settings
-        result = check_graph(Check(question), self.graph, self._table, settings.seed, settings.confidence)
+        seed, confidence = self._settings.seed, self._settings.confidence
+        result = self._run(partial(check_graph, Check(question), self.graph, self._table, seed, confidence))
         return answers.CheckAnswer(result, self._inputs)
 
     def __repr__(self) -> str:
         return f"<Study of {listed(self.graph.observed)}>"
+
+    def _run(self, work: Callable[[], Result]) -> Result:
+        return on_cluster(partial(_without_rows, work), self._scheduler) if self._remote else work()
+
+
+def _answered(
+    question: Question, graph: Graph, table: Table, settings: Settings, adjust: Adjust, model: Any
+) -> Result:
+    if isinstance(question, Attribution):
+        return attribute(question, graph, table, settings, model)
+    if isinstance(question, Drivers):
+        return estimate_drivers(question, graph, table, settings, adjust)
+    if isinstance(question, PossibleEffects):
+        return estimate_possible_effects(question, graph, table, settings, adjust)
+    chosen = plan(question, graph, adjust=adjust)
+    return _BY_ONE_PLAN[type(question)](chosen, table.count(chosen.columns), settings)
+
+
+def _without_rows(work: Callable[[], Result]) -> Result:
+    """A fitted technique holds every row, and those must not follow the answer off a cluster."""
+    result = work()
+    return replace(result, fitted=None) if isinstance(result.fitted, Technique) else result
 
 
 def _check_options(question: Question, adjust: Adjust, estimator: str, model: Any) -> None:

@@ -44,6 +44,9 @@ class Source:
     sheet: flags.Sheet = None
     seed: flags.Seed = 0
     confidence: Annotated[float, flag(METHOD, "SHARE", "The confidence of the intervals.")] = 0.95
+    scheduler: Annotated[
+        str | None, flag(METHOD, "ADDRESS", "A Dask scheduler, whose workers do the work.")
+    ] = None
 
     @property
     def inputs(self) -> list[Path]:
@@ -84,6 +87,7 @@ class Source:
             sheet=self.sheet,
             seed=self.seed,
             confidence=self.confidence,
+            scheduler=self.scheduler,
         )
 
     @cached_property

@@ -34,12 +34,12 @@ class Adjustment(Technique):
         self.received = {arm: sample.received(arm) for arm in arms}
         self.outcome_model = fitter.fit(features, sample.outcome)
         self.predicted = {
-            arm: self.outcome_model.held_out(features.set_to(sample.codes(arm)))
+            arm: self.outcome_model.held_out(arm=sample.codes(arm))
             for arm in tracked(arms, "Predicting outcomes")
         }
         own = np.select(list(self.received.values()), list(self.predicted.values()), sample.outcome)
         self.residual = self.outcome_model.residuals(own)
-        chances, exact = fitter.chances(sample.features(covariates), list(self.received.values()))
+        chances, exact = fitter.chances(features.without_treatments(), list(self.received.values()))
         self.chance = dict(zip(arms, chances, strict=True))
         self.divisor = dict(self.chance)
         # With cell means the residuals cancel within each cell, so the partial dependence is doubly robust.

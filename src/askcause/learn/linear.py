@@ -15,7 +15,7 @@ from askcause.learn.basis import Basis, Shape, Term, design
 from askcause.learn.products import called_for
 from askcause.learn.task import Task, logistic
 
-MOST_COLUMNS = 400
+COLUMN_BUDGET = (140, 400)
 MOST_MULTIPLICATIONS = 2e9
 SEARCHES = 2
 FAMILY_PULL = 0.3
@@ -42,7 +42,7 @@ class Linear:
 
 def most_columns(rows: int) -> int:
     """How wide a design the model can afford."""
-    return min(MOST_COLUMNS, int(np.sqrt(MOST_MULTIPLICATIONS / rows)))
+    return int(np.clip(np.sqrt(MOST_MULTIPLICATIONS / rows), *COLUMN_BUDGET))
 
 
 def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> Linear:

@@ -27,6 +27,14 @@ class Features:
         values[:, : self.treatments] = arm
         return replace(self, values=values)
 
+    def take(self, rows: Ints) -> "Features":
+        """Some of the rows, each column still contiguous."""
+        return replace(self, values=self.values.T.take(rows, axis=1).T)
+
+    def without_treatments(self) -> "Features":
+        """The other columns, with no copy made."""
+        return Features(self.values[:, self.treatments :], self.categories[self.treatments :])
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -46,8 +54,7 @@ class Task:
 
     def on(self, rows: Ints, weight: Floats) -> "Task":
         """The same task on some of the rows, with these weights."""
-        features = replace(self.features, values=self.features.values.T.take(rows, axis=1).T)
-        return replace(self, features=features, target=self.target[rows], weight=weight)
+        return replace(self, features=self.features.take(rows), target=self.target[rows], weight=weight)
 
 
 class Model(Protocol):
