@@ -75,7 +75,8 @@ def audit_model(question: Audit, graph: MixedGraph, table: Table, settings: Sett
 
 def _rank(row: dict[str, Any]) -> tuple[int, float]:
     """A variable is summed up by its gravest row, and among those by the largest."""
-    size = max(abs(row["estimate"] or 0), abs(row["model_effect"] or 0))
+    effect = 0 if row["verdict"] == "unknown" else row["estimate"]
+    size = max(abs(effect), abs(row["model_effect"] or 0))
     return get_args(Verdict).index(row["verdict"]), -size
 
 

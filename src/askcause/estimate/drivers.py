@@ -201,7 +201,9 @@ def _warnings(drivers: Sequence[Driver], general: Sequence[Notice]) -> tuple[Not
             ]
         found += [Notice(code, message) for message in messages]
     if lacking := [driver.name for driver in drivers if driver.rows[0]["estimate"] is None]:
-        found.append(Notice("no_estimate", f"There is no estimate for {listed(lacking)}. Each row says why."))
+        found.append(
+            Notice("no_estimate", f"There is no estimate for {listed(lacking)}. The answer gives the reason.")
+        )
     return tuple(dict.fromkeys(found))
 
 

@@ -11,12 +11,11 @@ from askcause.graph.surgery import restricted
 from askcause.render import phrases
 from askcause.render.audit_finding import audit_finding, misleading, summaries
 from askcause.render.audit_plot import MOST_DRAWN, plot_audit
-from askcause.render.drivers import cut_short, plans_sections, said_of
+from askcause.render.drivers import cut_short, plans_sections, said_of, sides
 from askcause.render.graph_picture import plot_graph
 from askcause.render.tables import text_table
 from askcause.render.text import section_text, wrapped
 from askcause.render.view import Section, View
-from askcause.words import shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -83,9 +82,7 @@ class AuditView(View):
         bounds = [
             f"{a} to {b}" if row["std_error"] else None for a, b, row in zip(low, high, rows, strict=True)
         ]
-        contrasts = [
-            None if r["level"] is None else f"{shown(r['level'])} vs {shown(r['baseline'])}" for r in rows
-        ]
+        contrasts = [None if r["level"] is None else " vs ".join(sides(r)) for r in rows]
         return pl.DataFrame(
             {
                 "variable": table["treatment"],

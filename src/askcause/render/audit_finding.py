@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from askcause.render import phrases
+from askcause.render.drivers import sides
 from askcause.results import Result
-from askcause.words import listed, shown
+from askcause.words import listed
 
 Row: TypeAlias = Mapping[str, Any]
 
@@ -59,19 +60,19 @@ def audit_finding(result: Result) -> str:
 
 def _worst(result: Result, row: Row) -> str:
     name, said, effect, verdict = row["name"], row["model_effect"], row["estimate"], row["verdict"]
-    setting = f"setting {name} to {shown(row['level'])} rather than {shown(row['baseline'])}"
+    setting = f"setting {name} to {' rather than '.join(sides(row))}"
     target = phrases.outcome(result)
     size = phrases.change(result, said, signed=False)
     interval = f"({phrases.change_interval(result, row)})"
     deed = _deed(verdict, [name])
     if verdict == "hidden":
         real = phrases.change(result, effect, signed=False)
-        return f"{deed}: it sees next to none, but {setting} {_verb(effect)} {target} by {real} {interval}"
-    claim = f"it says that {setting} {_verb(said)} {target} by {size}"
+        return f"{deed}. It sees next to none, but {setting} {_verb(effect)} {target} by {real} {interval}"
+    claim = f"It says that {setting} {_verb(said)} {target} by {size}"
     if verdict == "spurious":
-        return f"{deed}: {claim}, but doing so would change nothing"
+        return f"{deed}. {claim}, but doing so would change nothing"
     real = phrases.change(result, effect, signed=False, unit=False)
-    return f"{deed}: {claim}, but doing so {_verb(effect)} it by {real} {interval}"
+    return f"{deed}. {claim}, but doing so {_verb(effect)} it by {real} {interval}"
 
 
 def _others(wrong: list[dict[str, Any]]) -> str:
@@ -79,7 +80,7 @@ def _others(wrong: list[dict[str, Any]]) -> str:
     deeds = [_deed(verdict, names) for verdict, names in groups.items()]
     if not deeds:
         return ""
-    return f" It also {', '.join(deeds[:-1])}{', and ' * (len(deeds) > 1)}{deeds[-1]}."
+    return f" The model also {', '.join(deeds[:-1])}{', and ' * (len(deeds) > 1)}{deeds[-1]}."
 
 
 def _deed(verdict: str, names: list[str]) -> str:

@@ -1,16 +1,17 @@
 """An audit's picture: the SHAP beeswarm beside the causal effects and the model's own."""
 
+from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from askcause.render import phrases
 from askcause.render.audit_finding import MISLEADING, misleading, summaries
+from askcause.render.drivers import sides
 from askcause.render.phrases import label
 from askcause.render.plots import draw_beeswarm, draw_intervals, label_rows
 from askcause.render.style import BLUE, GREEN, GREY, INK, RED, drawing
 from askcause.results import Result
-from askcause.words import shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +31,7 @@ def drawn_rows(result: Result) -> list[dict[str, Any]]:
 
 def plot_audit(result: Result) -> "Figure":
     rows = drawn_rows(result)
-    with drawing(8.8, 1.5 + 0.46 * max(len(rows), 3)) as figure:
+    with drawing(8, 1.5 + 0.46 * max(len(rows), 3)) as figure:
         story, truth = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.06})
         _draw_story(story, result, rows)
         _draw_truth(truth, result, rows)
@@ -78,7 +79,7 @@ def _draw_truth(axes: "Axes", result: Result, rows: list[dict[str, Any]]) -> Non
     said = factor * np.array([row["model_effect"] for row in rows], dtype=float)
     axes.plot(said, np.arange(len(rows)) - _OFFSET, "D", color=INK, markersize=5.5, label="the model says")
     axes.set_title("What changing it would do", pad=20)
-    axes.set_xlabel(label(name, 44))
+    axes.set_xlabel(label(name, 40))
     _legend(axes)
 
 
@@ -100,7 +101,9 @@ def _name_row(axes: "Axes", height: int, row: dict[str, Any]) -> None:
     }
     axes.annotate(_clipped(row["name"], 26), (0, height), (-6, 0), va="baseline", **place)
     if row["level"] is not None:
-        compared = f"{_clipped(shown(row['level']), 16)} vs {_clipped(shown(row['baseline']), 16)}"
+        compared = " vs ".join(
+            _clipped(side, max(15, 30 - len(other))) for side, other in permutations(sides(row))
+        )
         axes.annotate(compared, (0, height), (-6, -10), va="baseline", size=8, color=GREY, **place)
 
 

@@ -1,5 +1,6 @@
 """How the answer to `Drivers` is shown."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -8,13 +9,13 @@ import polars as pl
 
 from askcause.render import phrases
 from askcause.render.graph_picture import plot_graph
-from askcause.render.phrases import contrast, label, outcome
+from askcause.render.phrases import label, outcome
 from askcause.render.plan import GRAPH_IS_RIGHT
 from askcause.render.plots import draw_intervals, height_for, label_rows
 from askcause.render.style import BLUE, GREY, ORANGE, drawing
 from askcause.render.view import Section, View
 from askcause.results import Result
-from askcause.words import listed, shown
+from askcause.words import listed, rounded, shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Row: TypeAlias = Mapping[str, Any]
 
 MOST_DRAWN, MOST_POINTS, MOST_NAMED = 30, 30, 4
+_LONG_NUMBER = re.compile(r"-?\d+\.\d{4,}")
 
 
 class DriversView(View):
@@ -51,14 +53,14 @@ class DriversView(View):
         size = phrases.change(self.result, row["estimate"], signed=False)
         lead = f"The largest {'' if self.result.exact else 'clear '}effect is that of {row['treatment']}"
         return (
-            f"{lead}: setting it to {shown(row['level'])} rather than {shown(row['baseline'])} "
+            f"{lead}: setting it to {' rather than '.join(sides(row))} "
             f"{'raises' if row['estimate'] > 0 else 'lowers'} {outcome(self.result)} by {size} "
             f"({phrases.change_interval(self.result, row)})."
         )
 
     def table(self) -> pl.DataFrame:
         remarks = pl.Series("note", list(map(_remark, self.result.table.to_dicts())), pl.String)
-        doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else ["std_error"]
+        doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
         return self.result.table.drop(doubt).with_columns(remarks)
 
     def table_note(self) -> str:
@@ -91,7 +93,7 @@ class DriversView(View):
             for colour, remark in ((BLUE, None), (ORANGE, "poor overlap"), (GREY, "no causal path")):
                 chosen = [row if _remark(row) == remark else {} for row in rows]
                 draw_intervals(axes, chosen, factor=factor, colour=colour)
-            label_rows(axes, [row["treatment"] if row["level"] is None else contrast(row) for row in rows])
+            label_rows(axes, list(map(_row_name, rows)))
             beside = axes.get_yaxis_transform()
             for height, row in enumerate(rows):
                 axes.text(1.02, height, _remark(row) or "", transform=beside, va="center", size=9, color=GREY)
@@ -125,6 +127,13 @@ def said_of(rows: list[dict[str, Any]], column: str) -> list[str]:
     return [f"{listed(_names(group), most=20)}: {text}" for text, group in alike.items()]
 
 
+def sides(row: Row) -> tuple[str, str]:
+    """The level and the baseline. A quartile's many decimals are cut, unless the two would look alike."""
+    whole = shown(row["level"]), shown(row["baseline"])
+    level, baseline = (rounded(float(text), 4) if _LONG_NUMBER.fullmatch(text) else text for text in whole)
+    return whole if level == baseline else (level, baseline)
+
+
 def cut_short(points: list[str]) -> list[str]:
     more = len(points) - MOST_POINTS
     return points if more <= 1 else [*points[:MOST_POINTS], f"{more:,} more are in the answer's JSON."]
@@ -132,6 +141,10 @@ def cut_short(points: list[str]) -> list[str]:
 
 def _names(rows: Iterable[Row]) -> list[str]:
     return list(dict.fromkeys(row["treatment"] for row in rows))
+
+
+def _row_name(row: Row) -> str:
+    return str(row["treatment"]) + ("" if row["level"] is None else f": {' vs '.join(sides(row))}")
 
 
 def _about(names: list[str], one: str, several: str, more: str = "") -> str:

@@ -1,6 +1,7 @@
 """Counted rows in the user's own values, for a model that was fitted on those."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
@@ -34,24 +35,19 @@ def count_originals(table: Table, columns: Sequence[str]) -> tuple[pl.DataFrame,
     positions = {names[own]: places[own] for own in sorted(columns, key=names.__getitem__)}
     with failures_explained(source.label):
         raw, count, weight = table._tally(sorted({*positions.values(), *table._roles.values()}))
-        cells = {name: raw[str(position)] for name, position in positions.items()}
-        rows = merged(
-            cells, {name: Column(name, "category", None) for name in positions}, count, weight, None, ()
-        )
-    own = {name: rows.frame[name] for name in positions}
-    if source.holds_only_text:
-        own = {name: table._numbers_if_plain(texts) for name, texts in own.items()}
-    return pl.DataFrame(own), _typed(table, rows, positions)
-
-
-def _typed(table: Table, raw: Rows, positions: Mapping[str, int]) -> Rows:
-    values, columns = {}, {}
+    typed, own, described = {}, {}, {}
     for name, position in positions.items():
-        try:
-            with table._reading(position, name) as reading:
-                typed = read_cells(raw.frame[name], reading, raw.count)
-            columns[name] = describe(typed, raw.count, reading)
-        except InputError:
-            continue
-        values[name] = typed
-    return replace(raw, frame=pl.DataFrame(values), columns=columns)
+        cells = raw[str(position)]
+        own[name] = table._numbers_if_plain(cells) if source.holds_only_text else cells
+        with suppress(InputError), table._reading(position, name) as reading:
+            values = read_cells(cells, reading, count)
+            described[name] = describe(values, count, reading)
+            typed[name] = values
+    # Sorted by the typed values first, a file's rows fall in the same order as a frame's.
+    both = {f"{place:09}": values for place, values in enumerate([*typed.values(), *own.values()])}
+    rows = merged(both, {key: Column(key, "category", None) for key in both}, count, weight, None, ())
+    parts = rows.frame.get_columns()
+    frame = pl.DataFrame(dict(zip(typed, parts, strict=False)))
+    return pl.DataFrame(dict(zip(own, parts[len(typed) :], strict=True))), replace(
+        rows, frame=frame, columns=described
+    )
