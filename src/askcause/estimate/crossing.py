@@ -1,7 +1,7 @@
-"""The outcome under one arm with the mediators as under another, which mediation and the front door both need.
+"""The outcome under one arm with the mediators as under another, for mediation and the front door.
 
-No mediator's density is estimated, so there may be several, of any kind. Averages over them are regressions of
-predictions, and ratios of their densities are, by Bayes' rule, ratios of the treatment's chances.
+No mediator's density is estimated, so there may be several, of any kind. Averages over them are regressions
+of predictions, and ratios of their densities are, by Bayes' rule, ratios of the treatment's chances.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,7 @@ import numpy as np
 from askcause.errors import InputError
 from askcause.estimate.contrast import is_continuous
 from askcause.estimate.groups import quantiles
+from askcause.estimate.overlap import LEAST_CHANCE
 from askcause.estimate.propensities import Propensities
 from askcause.estimate.sample import Sample
 from askcause.kinds import Floats, Mask
@@ -19,9 +20,9 @@ from askcause.learn.crossfit import Fit
 from askcause.notices import Notice
 from askcause.progress import tracked
 from askcause.questions.values import Arm
-from askcause.words import rounded, shown
+from askcause.words import listed, rounded, shown
 
-# In spreads, before it shrinks as n^(-1/4): faster than prediction would want, so that bias fades before noise does.
+# In spreads, times n^(-1/4). That shrinks faster than prediction would want, so bias fades before noise does.
 WINDOW = 2.5
 FEWEST_IN_A_WINDOW = 30
 
@@ -39,6 +40,7 @@ class Exposure:
 
     def __init__(self, sample: Sample, exposed: Mapping[Arm, Exposed]) -> None:
         plan, received = sample.plan, {one.label: one.rows for one in exposed.values()}
+        self.mediators = plan.mediators
         self.labels = {arm: one.label for arm, one in exposed.items()}
         self.received = {arm: one.rows for arm, one in exposed.items()}
         self.before = Propensities(sample, plan.covariates, received)
@@ -57,16 +59,19 @@ class Exposure:
         return self.after.chance[self.labels[arm]] / self.before.divisor[self.labels[arm]]
 
     def reweighted(self, arm: Arm, density: Floats) -> Floats:
-        """The weights that give the arm's rows the covariates of all rows, and mediators of this `density`."""
+        """As `weights`, but they also give the mediators this `density`."""
         return self.after.weights(self.labels[arm]) * density
 
-    def lacking(self, arms: Sequence[Arm], beside: Mask) -> list[Notice]:
-        """Warnings where the mediators' values in the rows `beside` hardly occur under `arms`."""
-        return self.after.lacking([self.labels[arm] for arm in arms], beside)
+    def lacking(self, arm: Arm, beside: Exposed) -> list[Notice]:
+        """A warning if the mediators of the rows `beside` hardly occur under an arm that those might get."""
+        label = self.labels[arm]
+        among = beside.rows & (self.before.chance[label] >= LEAST_CHANCE)
+        opening = f"This asks about rows with {beside.label}, and their values of {listed(self.mediators)}. "
+        return [Notice("overlap", opening + one.message) for one in self.after.lacking([label], among)]
 
 
 class Crossing:
-    """A model of the outcome, and for each of `arms` a model of its predictions there that omits the mediators.
+    """A model of the outcome, and for each of `arms` a model of its predictions without the mediators.
 
     Attributes:
         own: The held-out prediction of each row's outcome, at the treatment that it had.
@@ -110,14 +115,14 @@ def exposed_to(sample: Sample, arms: Sequence[Arm]) -> tuple[dict[Arm, Exposed],
         [dose] = sample.codes(arm)
         if not doses.min() <= dose <= doses.max():
             raise InputError(
-                f"{name} runs from {rounded(doses.min())} to {rounded(doses.max())} in these rows, so they cannot "
-                f"show what happens at {shown(arm[0])}. Name a value inside that range."
+                f"{name} runs from {rounded(doses.min())} to {rounded(doses.max())} in these rows, so they "
+                f"cannot show what happens at {shown(arm[0])}. Name a value inside that range."
             )
         distance = np.abs(doses - dose)
         [enough] = quantiles(distance, rows.count, [min(FEWEST_IN_A_WINDOW / rows.total, 0.5)])
         exposed[arm] = Exposed(f"{name} near {shown(arm[0])}", distance <= max(width, enough))
     return exposed, [
-        f"The models are read at the exact values of {name}, and corrected by the residuals of the rows within "
-        f"{rounded(width, 2)} of each (further, if those are fewer than {FEWEST_IN_A_WINDOW}). This assumes that "
-        "their errors change smoothly over that distance."
+        f"The models are read at the exact values of {name}, and corrected by the residuals of the rows "
+        f"within {rounded(width, 2)} of each (further, if those are fewer than {FEWEST_IN_A_WINDOW}). This "
+        "assumes that their errors change smoothly over that distance."
     ]

@@ -14,7 +14,7 @@ from askcause.estimate.propensities import Corrected
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import Technique
 from askcause.questions.values import Arm
-from askcause.words import listed, shown
+from askcause.words import listed, rounded
 
 MOST_LEVELS = 30
 BANDS = 8
@@ -38,8 +38,8 @@ class FrontDoor(Technique):
         self.nested_residual = np.average(list(crossing.nested_residual.values()), axis=0, weights=chances)
         self.corrected = {arm: self._corrected(arm) for arm in arms}
         self.method += [
-            f"One-step front door: a model of the outcome, averaged over {listed(sample.plan.mediators)} by a "
-            "second model, and corrected by the weighted residuals of both.",
+            f"One-step front door: a model of the outcome, averaged over {listed(sample.plan.mediators)} by "
+            "a second model, and corrected by the weighted residuals of both.",
             *near,
             *[f"The average over each row's own treatment uses {len(labels)} bands of it."] * bool(near),
             str(sample.fitter),
@@ -47,8 +47,12 @@ class FrontDoor(Technique):
             *self.natural.notes,
         ]
         self.warnings += self.asked.before.lacking(self.asked.labels[arm] for arm in arms)
-        beside = np.any([self.asked.received[arm] for arm in arms], axis=0)
-        self.warnings += self.natural.lacking(list(labels), beside)
+        for arm in arms:
+            others = (own for own in labels if own != arm)
+            # One warning for an arm is enough, and the search stops at it.
+            self.warnings += next(
+                filter(None, (self.natural.lacking(own, exposed[arm]) for own in others)), []
+            )
 
     def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         self.warnings += thin_arms(self.sample, group, {arm: self.asked.received[arm] for arm in arms})
@@ -75,8 +79,8 @@ def _natural_arms(sample: Sample) -> dict[Arm, Exposed]:
         values = treatment_values(rows, [name])[name]
         if len(values) > MOST_LEVELS:
             raise InputError(
-                f"The front door needs three models for each value of {name}. It has {len(values):,}, and the limit "
-                f"is {MOST_LEVELS}. Merge rare values."
+                f"The front door needs three models for each value of {name}. It has {len(values):,}, and "
+                f"the limit is {MOST_LEVELS}. Merge rare values."
             )
         return exposed_to(sample, [(value,) for value in values])[0]
     doses = rows.columns[name].encode(rows.frame[name])
@@ -84,7 +88,7 @@ def _natural_arms(sample: Sample) -> dict[Arm, Exposed]:
     # A dose that many rows share, and so is cut at twice, is a band of its own.
     band = 2 * np.searchsorted(cuts, doses) + np.isin(doses, cuts[1:][np.diff(cuts) == 0])
     bands: dict[Arm, Exposed] = {}
-    for inside in (band == number for number in np.unique(band)):
-        label = f"{name} from {shown(doses[inside].min())} to {shown(doses[inside].max())}"
+    for place, inside in enumerate((band == number for number in np.unique(band)), 1):
+        label = f"{name} in band {place} ({rounded(doses[inside].min())} to {rounded(doses[inside].max())})"
         bands[(float(np.average(doses[inside], weights=rows.weight[inside])),)] = Exposed(label, inside)
     return bands

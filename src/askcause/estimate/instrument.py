@@ -25,8 +25,8 @@ WEAK = 16.38
 class Instrument(Technique):
     """Ratios of the instrument's doubly robust effects.
 
-    Its effect on 1(treated) is the share of compliers; on outcome × 1(treated), that share times their mean outcome
-    when treated; on the outcome, that share times their effect. Its direction cancels in each ratio.
+    Its effect on 1(treated) is the share of compliers; on outcome × 1(treated), that share times their mean
+    outcome when treated; on the outcome, that share times their effect. Its direction cancels in each ratio.
     """
 
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
@@ -42,9 +42,9 @@ class Instrument(Technique):
         outcome, took = sample.outcome - self.centre, sample.received(self.treated).astype(float)
         self.models = [self._model(target) for target in (took, took * outcome, sample.outcome)]
         self.method += [
-            f"The doubly robust effect of {self.name} on {sample.plan.question.on}, divided by its effect on "
-            f"{self.treatment}. This is the effect on compliers alone, whose {self.treatment} follows {self.name}; "
-            "it assumes that nobody is moved the opposite way.",
+            f"The doubly robust effect of {self.name} on {sample.plan.question.on}, divided by its effect "
+            f"on {self.treatment}. This is the effect on compliers alone, whose {self.treatment} follows "
+            f"{self.name}; it assumes that nobody is moved the opposite way.",
             str(sample.fitter),
             *self.assigned.notes,
         ]
@@ -55,8 +55,8 @@ class Instrument(Technique):
         moved, when_treated, shift = (high.mean(group) - low.mean(group) for low, high in self.models)
         if abs(moved.value) < 1e-9 or self.sample.received(self.treated)[group.members].std() == 0:
             raise InputError(
-                f"{self.name} does not move {self.treatment} at all{group.place}, so it says nothing about its "
-                "effect. Use another instrument, or leave those rows out with where."
+                f"{self.name} does not move {self.treatment} at all{group.place}, so it says nothing about "
+                "its effect. Use another instrument, or leave those rows out with where."
             )
         treated = when_treated / moved + Estimate(self.centre, np.zeros(len(group.rows)), group.rows)
         found = [treated if arm == self.treated else treated - shift / moved for arm in arms]
@@ -98,9 +98,9 @@ class Instrument(Technique):
         return [
             Notice(
                 "impossible_mean",
-                f"A mean of the compliers{group.place} comes to {rounded(one.value)}, outside the outcome's range. "
-                f"Chance can do that; so can a path from {self.name} that the graph lacks, or people whom it moves "
-                "the opposite way.",
+                f"A mean of the compliers{group.place} comes to {rounded(one.value)}, outside the outcome's "
+                f"range. Chance can do that; so can a path from {self.name} that the graph lacks, or people "
+                "whom it moves the opposite way.",
             )
             for one in means
             if not least - slack <= one.value <= most + slack
@@ -111,15 +111,16 @@ class Instrument(Technique):
         allowed = "The data put no bounds on the effect, so do not rely on the estimate."
         if bounds := anderson_rubin(shift, moved, confidence):
             allowed = (
-                f"The Anderson-Rubin {100 * confidence:.6g}% interval, which allows for that, puts the difference "
-                f"between {rounded(bounds[0])} and {rounded(bounds[1])}."
+                f"The Anderson-Rubin {100 * confidence:.6g}% interval, which allows for that, puts the "
+                f"difference between {rounded(bounds[0])} and {rounded(bounds[1])}."
             )
         self.warnings += [
             Notice(
                 "weak_instrument",
                 f"{self.name} is a weak instrument{group.place}: it moves {self.treatment} in "
                 f"{rounded(100 * abs(moved.value), 2)}% of rows, which is hard to tell from chance (F = "
-                f"{strength:.1f}, below {WEAK:.1f}). The estimate leans towards the confounded one. {allowed}",
+                f"{strength:.1f}, below {WEAK:.1f}). The estimate leans towards the confounded one. "
+                f"{allowed}",
             ),
             Notice(
                 "no_interval",
@@ -152,11 +153,11 @@ def _two_values(sample: Sample, name: str, role: str) -> Sequence[Value]:
     if len(values) == 2:
         return values
     advice = {
-        "treatment": "With more, an instrument gives only a blend of the effects of different steps. Merging values "
-        "is safe only if the instrument moves nobody between the merged ones.",
+        "treatment": "With more, an instrument gives only a blend of the effects of different steps. "
+        "Merging values is safe only if the instrument moves nobody between the merged ones.",
         "instrument": "Keep the rows with two of its values, or cut it in two at a threshold.",
     }
     raise InputError(
-        f"A local effect needs a two-valued {role}, and {name} has {counted(len(values), 'value')} in the rows asked "
-        f"about. {advice[role] if len(values) > 2 else 'Use rows in which it varies.'}"
+        f"A local effect needs a two-valued {role}, and {name} has {counted(len(values), 'value')} in the "
+        f"rows asked about. {advice[role] if len(values) > 2 else 'Use rows in which it varies.'}"
     )

@@ -1,6 +1,7 @@
 """Natural direct and indirect effects, multiply robust (Tchetgen Tchetgen and Shpitser, 2012)."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from askcause.estimate.contrast import choose_comparison
 from askcause.estimate.crossing import Crossing, Exposure, exposed_to
@@ -28,7 +29,7 @@ def estimate_mediation(plan: Plan, rows: Rows, settings: Settings) -> Result:
     technique = (NaturalEffects if direct or indirect else NoEffect)(sample, comparison.arms)
     [group], baseline, table = sample.groups, comparison.baseline, []
     for level in comparison.levels:
-        treated, untreated = technique.means(group, (level, baseline)) or ()
+        treated, untreated = cast(list[Estimate], technique.means(group, (level, baseline)))
         crossed = treated if direct else untreated
         if isinstance(technique, NaturalEffects) and direct and indirect:
             crossed = technique.crossed(level, baseline).mean(group)
@@ -52,24 +53,24 @@ def estimate_mediation(plan: Plan, rows: Rows, settings: Settings) -> Result:
 class NaturalEffects(Technique):
     """Mean outcomes under one arm with the mediators as under another, or under the same.
 
-    Each stays right if any two of three parts are: the outcome's model, the mediators' (the average over them, and
-    the treatment's chances given them), and the treatment's chances given the covariates.
+    Each stays right if any two of three parts are: the outcome's model, the mediators' (the average over
+    them, and the treatment's chances given them), and the treatment's chances given the covariates.
     """
 
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         super().__init__(sample, arms)
-        exposed, near = exposed_to(sample, arms)
-        self.exposure, self.crossing = Exposure(sample, exposed), Crossing(sample, arms)
+        self.exposed, near = exposed_to(sample, arms)
+        self.exposure, self.crossing = Exposure(sample, self.exposed), Crossing(sample, arms)
         self.method += [
-            f"Multiply robust: a model of the outcome, averaged over {listed(sample.plan.mediators)} by a second "
-            "model, and corrected by the weighted residuals of both.",
+            f"Multiply robust: a model of the outcome, averaged over {listed(sample.plan.mediators)} by a "
+            "second model, and corrected by the weighted residuals of both.",
             *near,
             str(sample.fitter),
             *self.exposure.notes,
         ]
         self.warnings += self.exposure.before.lacking()
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate]:
         self.warnings += thin_arms(self.sample, group, {arm: self.exposure.received[arm] for arm in arms})
         return [self.crossed(arm, arm).mean(group) for arm in arms]
 
@@ -78,7 +79,7 @@ class NaturalEffects(Technique):
         weight = shifted = exposure.weights(mediators_as)
         if arm != mediators_as:
             shifted = exposure.reweighted(arm, exposure.density(mediators_as))
-            self.warnings += exposure.lacking([arm], exposure.received[mediators_as])
+            self.warnings += exposure.lacking(arm, self.exposed[mediators_as])
         corrections = [(crossing.nested_residual[arm], weight), (crossing.residual, shifted)]
         return Corrected(crossing.crossed(arm, mediators_as), corrections)
 

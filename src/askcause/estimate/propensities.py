@@ -14,7 +14,7 @@ from askcause.notices import Notice
 
 
 class Propensities:
-    """The held-out chance of each event given the variables `names`. Events go by their labels, as `Dose = 1`.
+    """The held-out chance of each event given the variables `names`. Events go by labels, as `Dose = 1`.
 
     Attributes:
         received: The rows in which each event happened.
@@ -46,7 +46,7 @@ class Propensities:
         return self.received[label] / self.divisor[label]
 
     def lacking(self, labels: Iterable[str] | None = None, among: Mask | None = None) -> list[Notice]:
-        """A warning for each event that hardly happens in some part of the rows asked about, or of those `among` them."""
+        """A warning for each event that hardly happens in some of the rows asked about, or `among` them."""
         rows = self.sample.rows
         population = matching(rows, self.sample.where) & (True if among is None else among)
         warnings: list[Notice] = []
@@ -54,8 +54,8 @@ class Propensities:
             found = lack_of_overlap(rows, self.names, self.received[label], self.chance[label], population)
             if found and len(warnings) < MOST_WARNINGS:
                 message = (
-                    f"Rows with {label} are all but absent {found}. There the answer is the models' extrapolation, "
-                    "and the interval leaves that doubt out."
+                    f"Rows with {label} are all but absent {found}. There the answer is the models' "
+                    "extrapolation, and the interval leaves that doubt out."
                 )
                 warnings.append(Notice("overlap", message))
         return warnings
@@ -69,7 +69,7 @@ class Corrected:
     corrections: Sequence[tuple[Floats, Floats]]
 
     def mean(self, group: Group) -> Estimate:
-        """The mean prediction plus each weighted mean residual. With no rows to correct a model, no interval."""
+        """The mean prediction plus each weighted mean residual. An uncorrected model leaves no interval."""
         estimate = mean(self.predicted[group.members], group.rows)
         for residual, weight in self.corrections:
             if group.rows.count[weight[group.members] > 0].sum() > 1:

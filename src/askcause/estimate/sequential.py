@@ -32,8 +32,8 @@ class Sequential(Technique):
         self.chances = [self._chances(step, list(courses.values())) for step in range(len(self.stages))]
         self.fits: dict[Arm, tuple[Fit, Floats]] = {}
         self.method.append(
-            "Doubly robust sequential regression: a model for each treatment in turn, from the last to the first, "
-            "each corrected by its propensity-weighted residuals."
+            "Doubly robust sequential regression: a model for each treatment in turn, from the last to the "
+            "first, each corrected by its propensity-weighted residuals."
         )
         self.corrected = {}
         for arm in tracked(arms, "Setting treatments in turn"):
@@ -67,7 +67,7 @@ class Sequential(Technique):
         return Corrected(target, list(zip(reversed(residuals), self._weights(course), strict=True)))
 
     def _weights(self, course: Arm) -> list[Floats]:
-        """For each stage, the weights that make the rows that have followed the course so far stand for all."""
+        """For each stage, the weights that make the rows that have kept to the course stand for all."""
         rows, weights = self.sample.rows, []
         followed, chance = np.ones(len(rows), dtype=bool), np.ones(len(rows))
         for step, chances in enumerate(self.chances):

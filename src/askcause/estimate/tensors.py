@@ -18,7 +18,7 @@ MOST_CELLS = 20_000_000
 class Tensor:
     """`values` has one axis for each of the sorted `names`.
 
-    `pull` takes the gradient of the final number in these values, and hands it on to what they were made from.
+    `pull` takes the final number's gradient in these values, and hands it on to what they were made from.
     """
 
     names: tuple[str, ...]
@@ -48,8 +48,9 @@ class Algebra:
         if self.cells > MOST_CELLS:
             largest_first = sorted(names, key=lambda name: -self.sizes[name])
             raise InputError(
-                f"The formula for this effect runs over every combination of {listed(largest_first)}, which takes "
-                f"it past the limit of {MOST_CELLS:,} cells. Merge rare values, or leave variables out of the graph."
+                f"The formula for this effect runs over every combination of {listed(largest_first)}, which "
+                f"takes it past the limit of {MOST_CELLS:,} cells. Merge rare values, or leave variables "
+                "out of the graph."
             )
         return shape
 
@@ -57,7 +58,7 @@ class Algebra:
         return reduce(self._times, factors) if factors else Tensor((), np.ones(()), lambda _: None)
 
     def sum_of_product(self, over: Iterable[str], factors: Sequence[Tensor]) -> Tensor:
-        """Variable elimination: each sum, the cheapest first, takes in only the factors that hold its variable."""
+        """Variable elimination: each sum, cheapest first, takes only the factors that hold its variable."""
 
         def cost(name: str) -> int:
             together = {other for factor in factors if name in factor.names for other in factor.names}

@@ -46,8 +46,8 @@ class MediationView(View):
         plan, splits = self.result.plan, self._splits
         if plan and plan.route == "no_effect":
             return (
-                f"Changing {self.question.treatment} has no effect on {self.question.on}, through {self._through} or "
-                "otherwise: the graph has no causal path from the one to the other."
+                f"Changing {self.question.treatment} has no effect on {self.question.on}, through "
+                f"{self._through} or otherwise: the graph has no causal path from the one to the other."
             )
         told = [self._told(split) for split in splits[:MOST_TOLD]]
         if untold := splits[MOST_TOLD:]:
@@ -62,18 +62,17 @@ class MediationView(View):
     def table_note(self) -> str:
         treatment = self.question.treatment
         return (
-            f"direct is the effect of changing {treatment} with {self._through} left as at the baseline. indirect is "
-            f"the further effect of letting {self._through} follow, with {treatment} at the level. They add up to total."
+            f"direct is the effect of changing {treatment} with {self._through} left as at the baseline. "
+            f"indirect is the further effect of letting {self._through} follow, with {treatment} at the "
+            "level. They add up to total."
         ) + " An estimate of 0.01 is one percentage point." * (self.result.event is not None)
 
     def sections(self) -> list[Section]:
         return plan_sections(self.result.plan)
 
     def caption(self) -> str:
-        if self.result.exact:
-            return "The direct and indirect effects add up to the total."
-        name = phrases.interval_name(self.result.confidence)
-        return f"Dots are estimates, and bars their {name}s. The direct and indirect effects add up to the total."
+        bars = f"Dots are estimates, and bars their {phrases.interval_name(self.result.confidence)}s. "
+        return f"{'' if self.result.exact else bars}The direct and indirect effects add up to the total."
 
     def plot(self) -> "Figure":
         splits = self._splits[:MOST_DRAWN]
@@ -93,7 +92,8 @@ class MediationView(View):
 
     def _told(self, split: Split) -> str:
         total, direct, indirect = split
-        setting = f"Setting {self.question.treatment} to {shown(total['level'])} rather than {shown(total['baseline'])}"
+        level, baseline = shown(total["level"]), shown(total["baseline"])
+        setting = f"Setting {self.question.treatment} to {level} rather than {baseline}"
         if self._sign(total):
             verb = "raises" if total["estimate"] > 0 else "lowers"
             size = phrases.change(self.result, total["estimate"], signed=False)
@@ -102,8 +102,8 @@ class MediationView(View):
             whole = f"has no {'' if self.result.exact else 'clear '}total effect on {outcome(self.result)}"
             whole += "" if self.result.exact else f": the estimate is {self._size(total)}"
         return (
-            f"{setting} {whole}. The indirect effect, through {self._through}, is {self._size(indirect)}, and the "
-            f"direct effect is {self._size(direct)}.{self._share(split)}"
+            f"{setting} {whole}. The indirect effect, through {self._through}, is {self._size(indirect)}, "
+            f"and the direct effect is {self._size(direct)}.{self._share(split)}"
         )
 
     def _share(self, split: Split) -> str:
@@ -116,7 +116,8 @@ class MediationView(View):
         share = indirect["estimate"] / total["estimate"]
         if not 0.005 <= share < 0.995:
             return ""
-        return f" So {'' if self.result.exact else 'about '}{share:.0%} of the effect passes through {self._through}."
+        about = "" if self.result.exact else "about "
+        return f" So {about}{share:.0%} of the effect passes through {self._through}."
 
     def _size(self, row: Row) -> str:
         if self.result.exact:
