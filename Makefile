@@ -21,8 +21,14 @@ lint: .venv/with-test .venv/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/with-bench
-	$(BIN)/python benchmarks/run.py $(BENCH)
+bench: .venv-bench/with-bench
+	.venv-bench/bin/python benchmarks/run.py $(BENCH)
+
+# The peers hold some packages back, so they get an environment of their own.
+.venv-bench/with-bench: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet --editable ".[bench]"
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -150,9 +150,15 @@ class CrossFitter:
             return "The models are cell means: every cell is well filled."
         folds, repeats = folds_and_repeats(self.count.sum())
         sampled = self.learner and self.count.sum() * (1 - 1 / folds) > MOST_TRAINING_ROWS
+        spaced = not self.learner and len(self.count) * (1 - 1 / folds) > default.MOST_LINEAR_ROWS
         return (
             f"Models: {self.learner or default.DESCRIPTION}, cross-fitted over {folds} folds"
             + (f" and averaged over {repeats} splits" if repeats > 1 else "")
             + (f", each trained on a sample of {counted(MOST_TRAINING_ROWS, 'row')}" if sampled else "")
             + f" (seed {self.seed})."
+            + (
+                f" The linear part learnt from {counted(default.MOST_LINEAR_ROWS, 'evenly spaced row')}."
+                if spaced
+                else ""
+            )
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from askcause.kinds import Floats
+from askcause.kinds import Floats, Ints
 from askcause.learn.basis import choose_terms, shapes_of
 from askcause.learn.boosting import boost
 from askcause.learn.linear import Linear, fit_linear, most_columns
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 DESCRIPTION = "a penalised linear model with curves and products, corrected by early-stopped LightGBM"
-MOST_LINEAR_ROWS = 400_000
+MOST_LINEAR_ROWS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +46,20 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
         shift = float(np.average(task.target, weights=task.weight))
         scale = float(np.sqrt(np.average((task.target - shift) ** 2, weights=task.weight))) or 1.0
     standard = replace(task, target=(task.target - shift) / scale)
-    # Counted rows are sorted, so evenly spaced ones are a fair sample.
-    step = len(task.target) // MOST_LINEAR_ROWS + 1
-    spaced = task.on(np.arange(0, len(task.target), step), task.weight[::step])
+    spaced = _spaced(task, np.arange(len(task.target)), task.weight)
     terms = choose_terms(spaced.features, spaced.weight, most_columns(len(spaced.target)))
     factors = list(shapes_of(spaced.features, spaced.weight, WAVES_IN_A_PRODUCT))
 
     def linear_part(fold: Fold) -> tuple[Linear, Floats]:
-        rows, weight = fold.training(task.weight)
-        linear = fit_linear(standard.on(rows[::step], weight[::step]), terms, factors)
+        linear = fit_linear(_spaced(standard, *fold.training(task.weight)), terms, factors)
         return linear, linear.score(task.features.values)
 
     linears, starts = zip(*side_by_side(linear_part, folds), strict=True)
     trees = boost(standard, folds, starts)
     return [Boosted(*parts, task.binary, shift, scale) for parts in zip(linears, trees, strict=True)]
+
+
+def _spaced(task: Task, rows: Ints, weight: Floats) -> Task:
+    """The task on as many of `rows` as the linear model takes. They are sorted, so spacing samples fairly."""
+    kept = np.linspace(0, len(rows) - 1, min(len(rows), MOST_LINEAR_ROWS)).round().astype(np.int64)
+    return task.on(rows[kept], weight[kept])

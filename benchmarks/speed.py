@@ -1,0 +1,97 @@
+"""CPU seconds, with every library already imported unless a whole command is timed."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import polars as pl
+import tools
+from designs import confounded_by, mixed
+
+import askcause as ac
+
+
+def renewal_rows(rows: int, seed: int = 0) -> pl.DataFrame:
+    network = ac.Network(str(files("askcause.examples") / "renewal.bif"), latent=["Loyalty"])
+    return network.sample(rows, seed).select("Profile", "Usage", t="Discount", y="Renewal")
+
+
+def effect_command(path: Path, confounders: list[str]) -> list[str]:
+    question = ["--graph", confounded_by(confounders), "--treatment", "t", "--on", "y", "--json"]
+    return [sys.executable, "-m", "askcause", "effect", str(path), *question]
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    """The median CPU time, of this process and its children."""
+
+    def now() -> float:
+        return time.process_time() + os.times().children_user + os.times().children_system
+
+    def once() -> float:
+        start = now()
+        work()
+        return now() - start
+
+    return median(once() for _ in range(repeats))
+
+
+def measure() -> list[dict[str, object]]:
+    for tool in (tools.askcause, tools.doubleml, tools.econml_tree):
+        tool(mixed(500, 0).table)
+    return [*_discrete(), *_nonlinear(), *_whole_commands()]
+
+
+def _row(work: str, tool: str, time_taken: float, error: float | None = None) -> dict[str, object]:
+    return {
+        "Work": work,
+        "Tool": tool,
+        "CPU s": f"{time_taken:.3g}",
+        "Error": "" if error is None else f"{error:.4f}",
+    }
+
+
+def _discrete() -> list[dict[str, object]]:
+    table, work = renewal_rows(1_000_000), "1M discrete rows"
+    return [
+        _row(work, "polars group-by", seconds(lambda: table.group_by(table.columns).len(), 21)),
+        _row(work, "askcause", seconds(lambda: tools.askcause(table), 21)),
+        _row(work, "EconML, trees", seconds(lambda: tools.econml_tree(table), 1)),
+        _row(work, "DoubleML, LightGBM", seconds(lambda: tools.doubleml(table), 1)),
+    ]
+
+
+def _nonlinear() -> list[dict[str, object]]:
+    """The error is the root mean squared distance from the oracle, which leaves out the noise that all share."""
+    samples, rows = [mixed(100_000, seed) for seed in range(5)], []
+    for name, tool in {"askcause": tools.askcause, "DoubleML, LightGBM": tools.doubleml}.items():
+        start = time.process_time()
+        errors = np.array([tool(sample.table)[0] - sample.oracle for sample in samples])
+        taken = (time.process_time() - start) / len(samples)
+        rows.append(_row("100,000 rows, 12 confounders", name, taken, np.sqrt(np.mean(errors**2))))
+    return rows
+
+
+def _whole_commands() -> list[dict[str, object]]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "renewal.csv")
+        renewal_rows(1_000_000).write_csv(path)
+        commands = {
+            "askcause effect, 1M rows of CSV": effect_command(path, ["Profile", "Usage"]),
+            "import askcause": [sys.executable, "-c", "import askcause"],
+            "import dowhy": [sys.executable, "-c", "import dowhy"],
+        }
+        return [
+            _row(
+                "A whole process",
+                name,
+                seconds(lambda c=command: subprocess.run(c, check=True, capture_output=True), 5),
+            )
+            for name, command in commands.items()
+        ]
