@@ -9,21 +9,19 @@ from askcause.errors import InputError
 from askcause.graph.model import MixedGraph, Path
 from askcause.identify.covariates import criterion_for
 from askcause.identify.formula import Formula
+from askcause.identify.outline import outline
 from askcause.identify.partial import pose
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Reason, sentences
 from askcause.identify.reasons import Role as Role
 from askcause.notices import Notice
 from askcause.questions import Mediation, TreatmentQuestion
-from askcause.words import counted, listed
+from askcause.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Route: TypeAlias = Literal["no_effect", "adjustment", "frontdoor", "general", "instrument"]
-
-_MOST_REASONS_PRINTED = 20
-_PRINT_ORDER = ("instrument", "mediator", "adjusted", "used", "barred", "unneeded", "latent")
 
 
 @dataclass(frozen=True)
@@ -140,17 +138,5 @@ class Plan:
         return f"Adjust for {held}." if held else "Nothing needs adjusting for."
 
     def __str__(self) -> str:
-        explained = [name for role in _PRINT_ORDER for name in self.roles if self.roles[name] == role]
-        lines = [
-            f"Plan for {listed(self.question.treatments)} on {self.question.on} (route: {self.route})",
-            self.method,
-            f"Formula: {self.formula}",
-            *(
-                f"- {name} ({self.roles[name]}): {self.reasons[name]}"
-                for name in explained[:_MOST_REASONS_PRINTED]
-            ),
-        ]
-        if unprinted := explained[_MOST_REASONS_PRINTED:]:
-            lines.append(f"- and {counted(len(unprinted), 'more variable')}, in `reasons`")
-        lines += [f"Assumes: {assumption}" for assumption in self.assumptions]
-        return "\n".join(lines + [f"Warning: {warning}" for warning in self.warnings])
+        warnings = [f"Warning ({warning.code}): {warning}" for warning in self.warnings]
+        return "\n\n".join([*map(str, outline(self)), *warnings])

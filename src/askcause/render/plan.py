@@ -1,71 +1,17 @@
-"""A plan in words."""
+"""A plan's outline as sections of an answer, with its graph."""
 
-import re
 from functools import partial
 
-from askcause.identify.plans import Plan, Role
+from askcause.identify.outline import GRAPH_IS_RIGHT as GRAPH_IS_RIGHT
+from askcause.identify.outline import outline
+from askcause.identify.plans import Plan
 from askcause.render.graph_picture import plot_graph
 from askcause.render.view import Section
-from askcause.words import listed
-
-_MOST_NAMES = 60
-_MOST_REASONS = 8
-_ROLES: dict[Role, str] = {
-    "instrument": "instrument",
-    "mediator": "mediator",
-    "adjusted": "adjusted for",
-    "used": "used",
-    "barred": "kept out",
-    "unneeded": "not needed",
-    "latent": "not observed",
-}
-GRAPH_IS_RIGHT = (
-    "The graph is right: it shows every common cause of its variables, and no arrow points the wrong way."
-)
 
 
 def plan_sections(plan: Plan | None) -> list[Section]:
     """The route, the reasons, the graph and the assumptions; nothing for an exact answer."""
     if plan is None:
         return []
-    reasons = [point for role in _ROLES for point in _reasons(plan, role)]
-    picture = partial(plot_graph, plan.graph, plan.roles)
-    return [
-        Section(
-            "Plan",
-            [plan.method, f"Formula ({plan.route.replace('_', ' ')}): {_formula(plan)}"],
-            reasons,
-            figure=picture,
-        ),
-        Section("Assumptions", points=[GRAPH_IS_RIGHT, *plan.assumptions]),
-    ]
-
-
-def _formula(plan: Plan) -> str:
-    """With a letter in place of a long list of columns."""
-    formula = str(plan.formula)
-    crowd = [name for name in plan.covariates if name not in plan.question.given]
-    letter = next((letter for letter in "ZWVU" if letter not in plan.graph.nodes), None)
-    if len(crowd) <= 4 or letter is None or ", ".join(crowd) not in formula:
-        return formula
-    given = [name for name in plan.covariates if name not in crowd]
-    for names, short in ((plan.covariates, [letter, *given]), (crowd, [letter])):
-        formula = formula.replace(", ".join(names), ", ".join(short))
-    return f"{formula}, where {letter} is the {len(crowd):,} {'other ' * bool(given)}columns held fixed"
-
-
-def _reasons(plan: Plan, role: Role) -> list[str]:
-    """One point for each reason. Variables whose reasons differ only in their own names share a point."""
-    alike: dict[tuple[str, ...], list[str]] = {}
-    for name, reason in plan.reasons.items():
-        if plan.roles.get(name) == role:
-            around_name = re.split(rf"(?<!\w){re.escape(name)}(?!\w)", reason)
-            alike.setdefault(tuple(around_name), []).append(name)
-    groups = list(alike.values())
-    points = []
-    for first, *others in groups[:_MOST_REASONS]:
-        likewise = f" Likewise {listed(others, most=_MOST_NAMES)}." if others else ""
-        points.append(f"{first} ({_ROLES[role]}): {plan.reasons[first]}{likewise}")
-    if rest := [name for names in groups[_MOST_REASONS:] for name in names]:
-        points.append(f"Also {_ROLES[role]}, with reasons in the JSON: {listed(rest, most=_MOST_NAMES)}.")
-    return points
+    route, assumptions = outline(plan)
+    return [Section(*route, figure=partial(plot_graph, plan.graph, plan.roles)), Section(*assumptions)]
