@@ -1,13 +1,21 @@
 """The answer to `Effect`."""
 
+from collections.abc import Sequence
+
 from askcause.answers.base import EstimateAnswer
 from askcause.answers.sensitivity import Sensitivity
+from askcause.estimate.sensitivity import estimate_sensitivity
 from askcause.render.effect import EffectView
 
 
 class EffectAnswer(EstimateAnswer):
     view = EffectView
 
-    def sensitivity(self) -> Sensitivity:
-        """How strong a hidden confounder would have to be to erase the effect."""
-        return Sensitivity(self._result)
+    def sensitivity(self, against: str | Sequence[str] | None = None) -> Sensitivity:
+        """How strong a hidden confounder would have to be to erase the effect.
+
+        Args:
+            against: The columns of the adjustment set to compare it with; by default the strongest few.
+                Each costs one refit of the models.
+        """
+        return Sensitivity(estimate_sensitivity(self._result, against), self._inputs)

@@ -1,7 +1,10 @@
 """The commands that put one question and print its answer."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
+from cyclopts import Parameter
+
+from askcause.answers import Answer, EffectAnswer
 from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag, pairs, setting, split
 from askcause.cli.output import PRINTED, Output
@@ -27,6 +30,14 @@ def effect(
     ] = "all",
     scale: Annotated[Scale, flag(QUESTION, "SCALE", "How the two outcomes are compared.")] = "difference",
     instrument: flags.Instrument = None,
+    sensitivity: Annotated[
+        bool,
+        Parameter(
+            group=QUESTION,
+            help="Also say how strong a hidden confounder would have to be to erase the effect.",
+            show_default=False,
+        ),
+    ] = False,
     adjust: flags.Adjust = None,
     estimator: flags.Estimator = "auto",
     output: Output = PRINTED,
@@ -37,6 +48,8 @@ def effect(
 
     For a joint intervention, give one value for each treatment: --treatment A,B --level 1,1 --baseline 0,0
     """
+    if sensitivity and output.save is not None:
+        raise InputError("A sensitivity cannot be stored. Leave --save out, and keep --json or --report.")
     treatments = source.names(treatment)
     question = Effect(
         treatments,
@@ -50,7 +63,12 @@ def effect(
         instrument=instrument,
         event=event,
     )
-    output.answer(lambda: source.ask(question, adjust=adjust, estimator=estimator), source.inputs)
+
+    def work() -> Answer:
+        answer = cast(EffectAnswer, source.ask(question, adjust=adjust, estimator=estimator))
+        return answer.sensitivity() if sensitivity else answer
+
+    output.answer(work, source.inputs)
 
 
 def response(
