@@ -20,7 +20,7 @@ SEQUENCE = network("AL LB BY AY UL UY")
 
 
 def compliers(share):
-    """U is never-taker, complier or always-taker. Compliers' means are 0.3 and 0.5; the others' effect is 0."""
+    """U is never-taker, complier or always-taker. Compliers' means are 0.3 and 0.5; others feel nothing."""
     return Made(
         {
             "X": ([], binary(0.5)),

@@ -1,4 +1,4 @@
-"""How often the 95% intervals of the routes beyond adjustment hold the truth. `pytest -s` prints the shares."""
+"""How often 95% intervals hold the truth on the routes beyond adjustment. `-s` prints the shares."""
 
 import numpy as np
 import pytest
