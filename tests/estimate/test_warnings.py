@@ -64,3 +64,11 @@ def test_few_rows_events_or_clusters_are_pointed_out():
     assert "few_rows" in codes(effect(strata().with_columns(Y=pl.int_range(pl.len()) < 4), "T -> Y"))
     table = strata().with_columns(Town=pl.int_range(pl.len()) % 12)
     assert "12 clusters" in message(effect(table, study={"cluster": "Town"}), "few_clusters")
+
+
+def test_a_group_whose_outcome_never_varies_gets_no_confident_effect():
+    table = curved().with_columns(G=pl.int_range(pl.len()) < 60)
+    table = table.with_columns(Y=pl.when("G").then(0).otherwise("Y"))
+    answer = effect(table, "T <- X -> Y; T -> Y; G -> Y", by="G")
+    assert answer.table.select("estimate", "conf_low").row(1) == (0, None)
+    assert "Y never varies where G = True" in message(answer, "no_interval")

@@ -14,6 +14,7 @@ from askcause.answers.response import ResponseAnswer
 from askcause.answers.uplift import UpliftAnswer
 from askcause.files import PathLike
 from askcause.results import Result
+from askcause.store import load as stored_result
 
 __all__ = [
     "Answer",
@@ -45,6 +46,4 @@ def answer_for(result: Result, inputs: Iterable[PathLike] = ()) -> Answer:
 
 def load(path: PathLike) -> Answer:
     """The answer that `answer.save(path)` stored."""
-    from askcause import store
-
-    return answer_for(store.load(path))
+    return answer_for(stored_result(path))

@@ -15,6 +15,7 @@ from askcause.render.page import answer_fragment, answer_page
 from askcause.render.text import answer_text
 from askcause.render.view import View
 from askcause.results import Result
+from askcause.store import save
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -75,9 +76,7 @@ class Answer:
 
     def save(self, path: PathLike) -> None:
         """Store the answer in a file that `askcause.load` reads."""
-        from askcause import store
-
-        store.save(self._result, path, self._inputs)
+        save(self._result, path, self._inputs)
 
     def __repr__(self) -> str:
         return self.to_text()

@@ -54,6 +54,11 @@ class Adjustment(Technique):
         population, weights = self.weights(group.members, arms)
         if not population.any():
             return None
+        if np.ptp(outcome := self.sample.outcome[group.members]) == 0:
+            # The residuals here are only the models' own error, which would pass for a precise effect.
+            message = f"{self.sample.plan.question.on} never varies{group.place}, so no interval can be given."
+            self.warnings.append(Notice("no_interval", message))
+            return [mean(outcome, group.rows).without_interval() for _ in arms]
         estimates = []
         for arm, weight in zip(arms, weights, strict=True):
             predicted = mean(self.predicted[arm][group.members], group.rows, population)

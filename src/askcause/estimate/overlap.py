@@ -101,16 +101,16 @@ def _empty_strata(
     """Strata with no row of the arm. A smooth model of the chances can overlook them."""
     discrete = [name for name in covariates if rows.columns[name].levels is not None]
     usual = np.average(received, weights=rows.count)
-    telling = min(
-        SURPRISING_ABSENCE / max(usual, 1e-12), LEAST_SHARE_WORTH_A_WARNING * rows.count[population].sum()
-    )
+    surprising = SURPRISING_ABSENCE / max(usual, 1e-12)
+    large = LEAST_SHARE_WORTH_A_WARNING * rows.count[population].sum()
     empty, strata = np.zeros(len(rows), dtype=bool), []
     # Crossing many variables empties strata by chance alone.
     crossed = [discrete] if 1 < len(discrete) <= MOST_CROSSED else []
     for names in [*([name] for name in discrete), *crossed]:
         stratum, first = cell_numbers(features_of(rows, names).values)
         size = np.bincount(stratum, rows.count * (population & ~empty))
-        lacking = np.flatnonzero((np.bincount(stratum, received) == 0) & (size >= max(telling, 2)))
+        telling = max(min(surprising, large), 2) if len(names) == 1 else surprising
+        lacking = np.flatnonzero((np.bincount(stratum, received) == 0) & (size >= telling))
         largest_first = lacking[np.argsort(-size[lacking], kind="stable")]
         strata += [
             spelled({name: rows.frame[name][int(row)] for name in names}) for row in first[largest_first]
