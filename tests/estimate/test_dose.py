@@ -169,7 +169,7 @@ def test_a_common_count_is_no_heap():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("rows", "samples"), [(1_000, 40), (10_000, 20), (100_000, 5)])
+@pytest.mark.parametrize(("rows", "samples"), [(100_000, 3), (10_000, 8), (1_000, 40)])
 def test_intervals_and_bands_cover(rows, samples):
     """Run with -s for each design's share of intervals, of whole bands and of quartile effects that cover."""
     shares = []

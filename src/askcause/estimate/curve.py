@@ -164,5 +164,5 @@ def _least_variances(gram: Floats, family: Ints) -> Floats:
         own = family == one
         shared = gram[np.ix_(free, own)]
         information = np.linalg.eigvalsh(gram[np.ix_(own, own)] - shared.T @ inverse @ shared)
-        least.append(1 / max(information[-shapes:][0] if own.any() else 0, 1e-2))
+        least.append(1 / max(float(information[-shapes:][0]) if own.any() else 0, 1e-2))
     return np.array(least)

@@ -52,7 +52,7 @@ def heaps(values: Floats, weight: Floats) -> Floats:
     distinct, position = np.unique(values, return_inverse=True)
     share = np.pad(np.bincount(position, weight) / weight.sum(), 1)
     beside = np.maximum(share[:-2], share[2:])
-    return distinct[share[1:-1] > np.maximum(LEAST_HEAP, HEAP_OVER_NEIGHBOURS * beside)]
+    return np.asarray(distinct[share[1:-1] > np.maximum(LEAST_HEAP, HEAP_OVER_NEIGHBOURS * beside)])
 
 
 def normal_scores(values: Floats, weight: Floats, of: Floats) -> Floats:
