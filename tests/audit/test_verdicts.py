@@ -141,6 +141,14 @@ def test_the_fault_shows_its_path(graph, columns, kind, path):
     assert (fault.kind, str(fault.path)) == (kind, path)
 
 
+def test_a_missing_confounder_does_not_hide_a_collider(renewal):
+    faults = faults_of(ac.plan(ac.Effect("Discount", "Renewal"), renewal.graph), ["Discount", "Visits"])
+    assert [(fault.kind, *fault.culprits) for fault in faults] == [
+        ("confounder", "Usage"),
+        ("collider", "Visits"),
+    ]
+
+
 @settings(max_examples=150, deadline=None)
 @given(st.integers(0, 10_000), st.sets(st.sampled_from(["V0", "V2", "V4", "V5"])))
 def test_a_cause_has_a_fault_just_when_the_other_columns_are_no_valid_set(seed, others):
@@ -156,6 +164,13 @@ def test_a_cause_has_a_fault_just_when_the_other_columns_are_no_valid_set(seed, 
             ac.plan(question, graph, adjust=sorted(others))
     else:
         assert set(ac.plan(question, graph, adjust=sorted(others)).adjustment) == others
+
+
+def test_a_handful_of_rows_convicts_no_model():
+    rows = pl.DataFrame({"T": [0, 0, 1, 1, 2], "Y": [0, 1, 0, 1, 1], "n": [500, 500, 500, 500, 6]})
+    answer = ac.Study(rows, "T -> Y", counts="n").audit(lambda f: 0.5 + 0.001 * f["T"], on="Y")
+    assert answer.table["verdict"].to_list() == ["agrees", "unknown"]
+    assert "only 6 rows" in answer.table["reason"][1]
 
 
 def test_what_cannot_be_judged_is_unknown():

@@ -39,10 +39,10 @@ def faults_of(plan: Plan, columns: Sequence[str]) -> list[Fault]:
         door = BackDoor(problem.dag, (name,), (problem.outcome,))
         found = [
             *_leak(problem, held),
-            *_open_path(problem, door, held),
+            *_open_paths(problem, door, held),
             *_mediator(problem, door, held, columns),
         ]
-        found = found or list(_twin(problem, held))
+        found = found or list(_twin(problem, held, columns))
     return [fault._replace(path=problem.drawn(fault.path)) for fault in found]
 
 
@@ -56,6 +56,24 @@ def _leak(problem: Problem, held: frozenset[str]) -> Iterator[Fault]:
         leak = path.nodes[-1]
         text = f"The model reads {leak}, a consequence of {on}, which takes the credit from its causes by"
         yield Fault("leak", (leak,), text, path)
+
+
+def _open_paths(problem: Problem, door: BackDoor, held: frozenset[str]) -> Iterator[Fault]:
+    """The shortest open path, and the next once that one is mended."""
+    for fault in _open_path(problem, door, held):
+        yield fault
+        mended = held.symmetric_difference(fault.culprits)
+        # Adding a confounder may open a collider that the model itself does not.
+        yield from (
+            other
+            for other in _open_path(problem, door, mended)
+            if other.path != fault.path and _is_open(problem, other.path, held)
+        )
+
+
+def _is_open(problem: Problem, path: Path, held: frozenset[str]) -> bool:
+    colliders = set(colliders_on(path))
+    return colliders <= problem.dag.ancestors(held) and held.isdisjoint(set(path.nodes) - colliders)
 
 
 def _open_path(problem: Problem, door: BackDoor, held: frozenset[str]) -> Iterator[Fault]:
@@ -109,10 +127,12 @@ def _mediator(
         yield Fault("mediator", (echo,), text, Path(downstream.path_to(mediator).edges + below.edges))
 
 
-def _twin(problem: Problem, held: frozenset[str]) -> Iterator[Fault]:
-    """A perfect fit would ignore a variable that only echoes other columns. A real one splits the credit."""
+def _twin(problem: Problem, held: frozenset[str], columns: Sequence[str]) -> Iterator[Fault]:
+    """A perfect fit would ignore a variable that only echoes another column. A real one splits the credit."""
     [name], on = problem.treatments, problem.outcome
-    if not problem.has_effect and (path := open_path(problem.dag, [name], [on])):
-        twin = next((node for node in path.nodes if node in held), "other columns")
-        text = f"{name} moves with {twin}, and the model has probably split the credit between them, by"
-        yield Fault("twin", (), text, path)
+    for twin in () if problem.has_effect else columns:
+        if twin in held and (path := open_path(problem.dag, [name], [on], held - {twin})):
+            yield Fault(
+                "twin", (), f"The model probably gives {name} part of the credit for {twin}, by", path
+            )
+            return

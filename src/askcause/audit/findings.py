@@ -12,6 +12,7 @@ from askcause.audit.story import Story
 from askcause.audit.verdicts import Verdict, judge
 from askcause.estimate.drivers import Driver, with_outcome
 from askcause.estimate.intervals import interval, mean
+from askcause.estimate.overlap import FEW_ROWS
 from askcause.estimate.sample import outcome_of
 from askcause.kinds import Floats, Value
 from askcause.table import Rows
@@ -96,7 +97,7 @@ class Auditor:
         An effect of exactly 0 has no sampling error, but the model that was fitted to these rows has.
         """
         sides = [self._rows_at(row["treatment"], row[side]) for side in ("level", "baseline")]
-        if not all(side.any() for side in sides):
+        if min(self.rows.count @ side for side in sides) < FEW_ROWS:
             return None
         level, baseline = (mean(self.outcome, self.rows, side) for side in sides)
         gap = interval(level - baseline, self.confidence)
@@ -120,4 +121,4 @@ def _why_unknown(row: Mapping[str, Any], said: float | None) -> str:
         return f"{row['note']} It has no two values to compare: it holds too many, only one, or dates."
     if row["note"] and row["std_error"] != 0:
         return str(row["note"])
-    return "Too few rows have these values for an interval, so the model's effect cannot be judged."
+    return "Too few rows have these values for a firm answer, so the model's effect cannot be judged."

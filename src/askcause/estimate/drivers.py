@@ -11,7 +11,8 @@ from askcause.errors import InputError, NotIdentifiable
 from askcause.estimate.adjustment import Adjustment
 from askcause.estimate.contrast import choose_comparison
 from askcause.estimate.effect import estimate_effect
-from askcause.estimate.overlap import lack_of_overlap
+from askcause.estimate.groups import matching
+from askcause.estimate.overlap import FEW_ROWS, lack_of_overlap
 from askcause.estimate.sample import Settings, outcome_of
 from askcause.graph.model import MixedGraph
 from askcause.identify.planner import plan
@@ -23,7 +24,7 @@ from askcause.progress import tracked
 from askcause.questions import Drivers, Effect
 from askcause.results import INTERVAL_COLUMNS, Result, tabulate
 from askcause.table import Rows, Table
-from askcause.words import listed
+from askcause.words import counted, listed, shown
 
 MOST_OF_ONE_CODE = 3
 # One variable's own message would repeat its note, or offer an option that only Effect has.
@@ -159,7 +160,7 @@ def _driver(
             return Driver(name, [row | cells for row in without_estimate(name, rows, zero)], chosen)
         return Driver(name, without_estimate(name, rows, str(error)), chosen)
     found = [
-        row | {"note": zero or _lack_of_overlap(result, row)}
+        row | {"note": zero or _lack_of_overlap(result, row) or _lack_of_rows(result, row)}
         for row in result.table.drop("mean_level", "mean_baseline").to_dicts()
     ]
     return (
@@ -178,6 +179,15 @@ def _lack_of_overlap(result: Result, row: Mapping[str, Any]) -> str | None:
         received, chance = technique.received[arm], technique.chance[arm]
         if place := lack_of_overlap(sample.rows, sample.plan.covariates, received, chance, everyone):
             return f"Rows with {sample.label(arm)} are all but absent {place}. There the effect is a guess."
+    return None
+
+
+def _lack_of_rows(result: Result, row: Mapping[str, Any]) -> str | None:
+    """A rare level's estimate is the noisiest, so it would often pass for the largest effect."""
+    name, rows = row["treatment"], result.fitted.sample.rows
+    for value in (row["level"], row["baseline"]) if rows.columns[name].levels else ():
+        if (having := rows.count[matching(rows, {name: value})].sum()) < FEW_ROWS:
+            return f"{name} is {shown(value)} in only {counted(having, 'row')}, too few for a firm estimate."
     return None
 
 

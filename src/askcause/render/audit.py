@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_PICTURES = 3
-MOST_EDGES_AROUND_A_PATH = 16
+MOST_EDGES_AROUND_A_PATH = 30
 _CULPRITS = {
     "collider": "held fixed",
     "mediator": "held fixed",
@@ -78,21 +78,18 @@ class AuditView(View):
         table, unit = self.result.table, "" if self.result.event is None else " (points)"
         rows = table.to_dicts()
         said, effect, low, high = self._in_units("model_effect", "estimate", "conf_low", "conf_high")
-        known = table["verdict"] != "unknown"
-        bounds = [
-            f"{a} to {b}" if row["std_error"] else None for a, b, row in zip(low, high, rows, strict=True)
-        ]
-        contrasts = [None if r["level"] is None else " vs ".join(sides(r)) for r in rows]
+        unknown = table["verdict"] == "unknown"
+        unbounded = unknown | (table["std_error"] == 0)
+        contrasts = [None if row["level"] is None else " vs ".join(sides(row)) for row in rows]
         return pl.DataFrame(
             {
                 "variable": table["treatment"],
                 "contrast": pl.Series(contrasts, dtype=pl.String),
                 "verdict": table["verdict"],
                 f"model says{unit}": said,
-                "causal effect": effect.zip_with(known, effect.clear(len(effect))),
-                phrases.interval_name(self.result.confidence): pl.Series(bounds, dtype=pl.String).set(
-                    ~known, None
-                ),
+                "causal effect": effect.zip_with(~unknown, effect.clear(len(rows))),
+                "conf_low": low.cast(pl.String).set(unbounded, None),
+                "conf_high": high.cast(pl.String).set(unbounded, None),
             }
         )
 
@@ -140,13 +137,9 @@ class AuditView(View):
             ),
             Section(f"Where {'else ' * bool(pictured)}the model misleads", points=cut_short(others)),
             Section("What could not be settled", points=cut_short(said_of(unsettled, "reason"))),
-            Section("The graph", figure=None if pictured and self._is_small else whole),
+            Section("The graph", figure=None if pictured else whole),
             *plans_sections(self.result),
         ]
-
-    @property
-    def _is_small(self) -> bool:
-        return len(self.result.graph.edges) <= MOST_EDGES_AROUND_A_PATH
 
     def _picture(self, row: dict[str, Any]) -> "Figure":
         """The guilty path: in the whole graph if that is small, else among its own variables."""
@@ -156,7 +149,7 @@ class AuditView(View):
         roles |= {row["name"]: "treatment", self.on: "outcome"}
         around = (
             graph
-            if self._is_small
+            if len(graph.edges) <= MOST_EDGES_AROUND_A_PATH
             else restricted(graph, [*path.nodes, row["name"], self.on, *row["culprits"][:1]])
         )
         return plot_graph(around, roles, marked=[path])

@@ -67,7 +67,7 @@ def _worst(result: Result, row: Row) -> str:
     deed = _deed(verdict, [name])
     if verdict == "hidden":
         real = phrases.change(result, effect, signed=False)
-        return f"{deed}. It sees next to none, but {setting} {_verb(effect)} {target} by {real} {interval}"
+        return f"{deed}. It sees little or none, but {setting} {_verb(effect)} {target} by {real} {interval}"
     claim = f"It says that {setting} {_verb(said)} {target} by {size}"
     if verdict == "spurious":
         return f"{deed}. {claim}, but doing so would change nothing"

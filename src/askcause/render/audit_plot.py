@@ -66,6 +66,7 @@ def _draw_story(axes: "Axes", result: Result, rows: list[dict[str, Any]]) -> Non
     for colour, name in ((BLUE, "low value"), (RED, "high value")):
         axes.plot([], [], "o", color=colour, markersize=5, label=name)
     scale = result.facts["shap_scale"].replace("outcome", "the outcome's units")
+    axes.locator_params(axis="x", nbins=5)
     axes.set_title("What SHAP shows", pad=20)
     axes.set_xlabel(f"SHAP value ({scale})")
     _legend(axes)

@@ -39,11 +39,11 @@ class DriversView(View):
         clear = [row for row in rows if _is_clear(row) and not row["note"]]
         zero = _names([row for row in rows if _has_no_path(row)])
         lacking = _names([row for row in rows if row["estimate"] is None])
-        doubtful = [name for name in _names(filter(_lacks_overlap, rows)) if name not in _names(clear)]
+        doubtful = [name for name in _names(filter(_is_doubtful, rows)) if name not in _names(clear)]
         said = [
             self._largest(clear[0]) if clear else f"No variable is shown to move {outcome(self.result)}.",
             _about(_names(clear)[1:], "also moves it", "also move it"),
-            _about(doubtful, "cannot be ranked", "cannot be ranked", ": some rows lack a comparison"),
+            _about(doubtful, "cannot be ranked", "cannot be ranked", ", for want of rows to compare"),
             _about(zero, "has no causal path to it", "have no causal path to it"),
             _about(lacking, "has no estimate", "have no estimate"),
         ]
@@ -90,7 +90,7 @@ class DriversView(View):
         name, factor = phrases.change_axis(self.result)
         with drawing(7.5, height_for(len(rows)) + 0.3) as figure:
             axes = figure.subplots()
-            for colour, remark in ((BLUE, None), (ORANGE, "poor overlap"), (GREY, "no causal path")):
+            for colour, remark in ((BLUE, None), (ORANGE, "few to compare"), (GREY, "no causal path")):
                 chosen = [row if _remark(row) == remark else {} for row in rows]
                 draw_intervals(axes, chosen, factor=factor, colour=colour)
             label_rows(axes, list(map(_row_name, rows)))
@@ -160,8 +160,8 @@ def _has_no_path(row: Row) -> bool:
     return bool(row["note"]) and row["estimate"] == 0 == row["std_error"]
 
 
-def _lacks_overlap(row: Row) -> bool:
-    return _remark(row) == "poor overlap"
+def _is_doubtful(row: Row) -> bool:
+    return _remark(row) == "few to compare"
 
 
 def _remark(row: Row) -> str | None:
@@ -173,5 +173,5 @@ def _remark(row: Row) -> str | None:
         if row["estimate"] is None
         else "no causal path"
         if _has_no_path(row)
-        else "poor overlap"
+        else "few to compare"
     )
