@@ -40,7 +40,7 @@ def test_it_says_which_direction_of_a_missing_edge_changes_the_plan():
     study = ac.Study(truth.counts(), "W -> Z -> T -> Y", counts="rows")
     answer = study.check(ac.Effect("T", on="Y"))
     assert "The plan for T on Y would change" in answer.finding
-    assert "With Z -> Y or Z <-> Y, the plan changes: adjust for Z." in " ".join(str(answer).split())
+    assert "With Z -> Y, the plan changes: adjust for Z." in " ".join(str(answer).split())
     assert "stays valid whichever" in study.check(ac.Effect("W", on="T")).finding
     assert json.loads(answer.to_json())["rows"][0]["violated"]
 

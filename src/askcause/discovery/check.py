@@ -89,8 +89,8 @@ def _plan_for(question: Question | None, graph: MixedGraph) -> tuple[Plan | None
         return None, []
     if not isinstance(question, TreatmentQuestion):
         raise InputError(
-            "check says whether a fault would change one plan, so it takes a question about one intervention, "
-            f"such as Effect('Discount', on='Renewal'), or none. It was given {question!r}."
+            "check says whether a fault would change one plan, so it takes a question about one "
+            f"intervention, such as Effect('Discount', on='Renewal'), or none. It was given {question!r}."
         )
     try:
         return plan(question, graph), []
@@ -131,26 +131,27 @@ def _cautions(
     if not complete:
         yield Notice(
             "untested",
-            f"Only the {MOST_PAIRS:,} unjoined pairs that lie nearest each other in the graph were looked at. "
+            f"Only the {MOST_PAIRS:,} unjoined pairs nearest each other in the graph were looked at. "
             "To test the others, check a part of the graph at a time.",
         )
     if untested:
         yield Notice(
             "untested",
-            f"The table cannot test {listed(f'{x} with {y}' for x, y, _ in untested)}: among rows that agree on "
-            "what must be held fixed, the two never both vary.",
+            f"The table cannot test {listed(f'{x} with {y}' for x, y, _ in untested)}: among rows that "
+            "agree on what must be held fixed, the two never both vary.",
         )
     if unconfirmed:
         yield Notice(
             "unconfirmed",
-            f"Only the {MOST_RETESTS} clearest failures with a continuous variable held fixed were tested again, "
-            f"so a sharp step could be behind the other {len(unconfirmed):,}. Mend the graph and check again.",
+            f"Only the {MOST_RETESTS} clearest failures with a continuous variable held fixed were tested "
+            f"again, so a sharp step could be behind the other {len(unconfirmed):,}. Mend the graph and "
+            "check again.",
         )
     if gappy := [name for name in rows.columns if rows.frame[name].null_count()]:
         yield Notice(
             "missing_values",
-            f"There are blanks in {listed(gappy)}. Each test leaves out the rows that lack one of its variables, "
-            "which can itself make a dependence if blanks are not random.",
+            f"There are blanks in {listed(gappy)}. Each test leaves out the rows that lack one of its "
+            "variables, which can itself make a dependence if blanks are not random.",
         )
     units, noun = (rows.total, "row") if rows.cluster is None else (len(np.unique(rows.cluster)), "cluster")
     if rows.columns and units < FEW_UNITS:
@@ -161,12 +162,12 @@ def _cautions(
 
 def _method(found: Mapping[Claim, Dependence], rows: Rows, total: int, confidence: float) -> Iterator[str]:
     yield (
-        "Each pair that the graph separates is tested once, for a correlation that remains when the separating "
-        "variables are held fixed: in all rows, and within each value or half of those variables."
+        "Each pair that the graph separates is tested once, for a correlation that remains when the "
+        "separating variables are held fixed: in all rows, and within each value or half of those variables."
     )
     yield (
-        f"The p-values are corrected for {counted(len(found), 'test')} by Holm's method: a right graph fails in "
-        f"at most {100 * (1 - confidence):.6g}% of tables."
+        f"The p-values are corrected for {counted(len(found), 'test')} by Holm's method: a right graph "
+        f"fails in at most {100 * (1 - confidence):.6g}% of tables."
     )
     if any(_holds_continuous(claim, rows) for claim in found):
         yield (

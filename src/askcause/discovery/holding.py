@@ -35,7 +35,7 @@ class Held:
         """Residuals are smaller than errors, since their own rows were fitted. This restores the variance."""
         self.widening /= 1 - len(self._terms) / max(free, 1)
         self.windows = np.vstack([np.ones(len(rows)), *(variable.parts for variable in given)])
-        """All the rows, and then each part of each variable, since a dependence may change sign with those."""
+        """All the rows, then each part of each variable, since a dependence may change sign with those."""
 
     def residuals(self, scores: Floats) -> Floats:
         left = self._unexplained(scores)
@@ -48,7 +48,7 @@ class Held:
 
     def _unexplained(self, scores: Floats) -> Floats:
         left = scores - self.stratum_means(scores)
-        return left - self._fit(left)
+        return np.asarray(left - self._fit(left))
 
     def stratum_means(self, scores: Floats) -> Floats:
         sums = np.array([np.bincount(self._stratum, self.weight * score) for score in scores])
@@ -68,11 +68,12 @@ def _units(stratum: Ints, rows: Rows, kept: Mask) -> Floats:
     if rows.cluster is None:
         return np.bincount(stratum, rows.count * kept).astype(float)
     strata = stratum.max() + 1
-    return np.bincount(np.unique((rows.cluster * strata + stratum)[kept]) % strata, minlength=strata) * 1.0
+    present = np.unique((rows.cluster * strata + stratum)[kept]) % strata
+    return np.bincount(present, minlength=strata).astype(float)
 
 
 def _terms(given: Sequence[Scored], most: int, size: int) -> Floats:
-    """The `most` simplest products that hold a curve, a product's cost being that of its factors multiplied."""
+    """The `most` simplest products that hold a curve. The costs of a product's factors multiply."""
     products: list[tuple[int, tuple[Floats, ...]]] = []
     for variable in sorted(given, key=lambda variable: not variable.continuous):
         if variable.continuous:

@@ -123,7 +123,7 @@ def _log_tail(evidence: Floats) -> Floats:
 
 
 def _log_search(shape: Sequence[int]) -> Floats:
-    """Bonferroni's factor for each window. The first, of all rows, gets as much of the level as all others."""
+    """Bonferroni's factor for each window. The first, of all rows, gets half of the level."""
     windows, of_x, of_y = shape
     factors = [2] + [2 * (windows - 1)] * (windows - 1) if windows > 1 else [1]
-    return np.log(np.array(factors, dtype=float) * of_x * of_y)[:, None, None]
+    return np.asarray(np.log(np.array(factors, dtype=float) * of_x * of_y)).reshape(-1, 1, 1)

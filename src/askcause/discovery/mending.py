@@ -43,7 +43,7 @@ def as_pdag(
     overruled = {(a, b) for a, b in arrows if (a, b) not in dag}
     if chosen := sorted((certain - kept) | {(b, a) for a, b in overruled if (b, a) in certain}):
         message = (
-            "No graph without a cycle has just the colliders that the search found and obeys what you gave, so "
+            "No graph without a cycle has just the colliders found and obeys what you gave, so "
             f"the direction of {listed(Edge(*arrow) for arrow in chosen)} was set to make one. Check it."
         )
         notices.append(Notice("mended", message))
@@ -52,8 +52,8 @@ def as_pdag(
         notices.append(Notice("mended", f"The search found {named}, which what you gave rules out."))
     if hidden := [edge for edge in found if edge.symbol == "<->"]:
         message = (
-            f"The search saw signs of a hidden common cause at {listed(hidden)}, which this kind of graph cannot "
-            'show. Be wary of answers that involve them, or try method="fci".'
+            f"The search saw signs of a hidden common cause at {listed(hidden)}, which this kind of "
+            'graph cannot show. Be wary of answers that involve them, or try method="fci".'
         )
         notices.append(Notice("hidden_cause", message))
     return list(edges), notices
@@ -61,25 +61,25 @@ def as_pdag(
 
 def as_pag(names: Sequence[str], found: Sequence[Edge]) -> tuple[list[Edge], list[Notice]]:
     """The edges as they are if they make a PAG; otherwise with ever more of their marks left open."""
-    unsure = [_without_tails(edge) for edge in found]
+    unsure = [_remarked(edge, Mark.TAIL, Mark.CIRCLE) for edge in found]
     for edges, change in ((found, ""), (unsure, "its tails were turned into circles")):
         try:
             member(Graph.of(edges, nodes=names, kind="pag"))
         except InputError:
             continue
         return list(edges), [_no_pag(change)] if change else []
-    tailed = [Edge(e.a, e.b, *(m if m is Mark.ARROW else Mark.TAIL for m in (e.at_a, e.at_b))) for e in found]
+    tailed = [_remarked(edge, Mark.CIRCLE, Mark.TAIL) for edge in found]
     pdag, _ = as_pdag(names, tailed, Knowledge.of(None, None, None))
     change = "its tails and <-> edges were left open, and some arrowheads were moved"
-    return [_without_tails(edge) for edge in pdag], [_no_pag(change)]
+    return [_remarked(edge, Mark.TAIL, Mark.CIRCLE) for edge in pdag], [_no_pag(change)]
 
 
 def _no_pag(change: str) -> Notice:
     return Notice("mended", f"No causal graph fits the marks that the search found, so {change}. Check them.")
 
 
-def _without_tails(edge: Edge) -> Edge:
-    at_a, at_b = (Mark.CIRCLE if mark is Mark.TAIL else mark for mark in (edge.at_a, edge.at_b))
+def _remarked(edge: Edge, old: Mark, new: Mark) -> Edge:
+    at_a, at_b = (new if mark is old else mark for mark in (edge.at_a, edge.at_b))
     return replace(edge, at_a=at_a, at_b=at_b)
 
 
@@ -93,7 +93,7 @@ def _acyclic(names: Iterable[str], arrows: Iterable[Arrow]) -> dict[str, set[str
 
 
 def _completed(names: Sequence[str], arrows: Collection[Arrow], free: Iterable[Arrow]) -> set[Arrow]:
-    """A DAG of `arrows` and one way of each `free` pair. The last variable is one that adds fewest colliders."""
+    """A DAG of `arrows` and one way of each `free` pair. The last variable adds fewest colliders."""
     joined: dict[str, set[str]] = {name: set() for name in names}
     for a, b in (*arrows, *free):
         joined[a].add(b)

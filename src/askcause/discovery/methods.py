@@ -135,8 +135,8 @@ class _Test:
         self._asked += 1
         if self._asked > MOST_TESTS:
             raise InputError(
-                f"The search needs more than {MOST_TESTS:,} tests, which is the limit: too many columns depend "
-                'on each other. Choose fewer with columns, or use method="miic".'
+                f"The search needs more than {MOST_TESTS:,} tests, which is the limit: too many columns "
+                'depend on each other. Choose fewer with columns, or use method="miic".'
             )
         key = (*sorted((x, y)), *sorted(() if given is None else given))
         if key not in self._known:

@@ -20,7 +20,8 @@ def missing_edges(graph: MixedGraph, failed: Sequence[Claim]) -> dict[Claim, lis
     One missing edge fails many claims. So the clearest failure, which comes first, gets an edge; the claims
     that the graph then no longer makes are put down to it; and so on, for up to `MOST_MISSING` edges.
     """
-    dag, left, found = member(graph), list(failed), {}
+    dag, left = member(graph), list(failed)
+    found: dict[Claim, list[Claim]] = {}
     while left and len(found) < MOST_MISSING:
         clearest, *left = left
         options = [replace(dag, edges=(*dag.edges, edge)) for edge in _ways_to_join(dag, clearest)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 from numpy.polynomial.legendre import legvander
 
 from askcause.kinds import Floats, Ints, Mask
@@ -17,7 +18,7 @@ CONTINUOUS_SCORES = 3
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """`count` is 0 in rows where the column is blank. A matrix has a line for each score, a place for each row."""
+    """`count` is 0 in rows where the column is blank. Each line of a matrix is a score of all the rows."""
 
     values: Floats
     count: Floats
@@ -27,7 +28,7 @@ class Scored:
     @classmethod
     def of(cls, rows: Rows, name: str) -> "Scored":
         column = rows.columns[name]
-        values = column.encode(rows.frame[name])
+        values = column.encode(cells(rows, name))
         count = rows.count * ~np.isnan(values)
         return cls(np.nan_to_num(values), count, column.levels is None, column.kind != "category")
 
@@ -53,7 +54,7 @@ class Scored:
 
     @cached_property
     def scales(self) -> Floats:
-        """The column as it is and made bell-shaped, both standardised. Relations are often straight in one."""
+        """The column as it is and made bell-shaped, standardised. Relations are often straight in one."""
         from scipy.special import ndtri
 
         both = np.array([self.values, ndtri(np.clip(self.rank, 1e-9, 1 - 1e-9))])
@@ -69,7 +70,7 @@ class Scored:
     def scores(self, residuals: Callable[[Floats], Floats]) -> Floats:
         """A discrete column's values and any trend over them; a trend, a U and a wave for a continuous one.
 
-        Those three are taken over the column's `residuals`, which leaves little for other variables to explain.
+        Those three are taken over the column's `residuals`, which leaves little else to explain.
         """
         if self.continuous:
             left = min(residuals(self.scales), key=lambda line: float(line**2 @ self.count))
@@ -79,11 +80,16 @@ class Scored:
         return np.vstack([self.rank, self.parts]) if self.ordered else self.parts
 
 
+def cells(rows: Rows, name: str) -> pl.Series:
+    """A column without its name, which polars might read as a pattern."""
+    return rows.frame[name].alias("cells")
+
+
 def ranks(values: Floats, count: Floats) -> Floats:
     """From 0 to 1. Ties share their middle rank."""
     codes = np.unique(values, return_inverse=True)[1]
     shares = np.bincount(codes, count) / (count.sum() or 1)
-    return (np.cumsum(shares) - shares / 2)[codes]
+    return np.asarray((np.cumsum(shares) - shares / 2)[codes], dtype=float)
 
 
 def waves(rank: Floats, degree: int) -> Floats:

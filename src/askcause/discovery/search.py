@@ -67,7 +67,7 @@ def discover(
     knowledge.check_names(table.names)
     if len(table.names) > chosen.most_columns:
         raise InputError(
-            f"The table has {len(table.names):,} columns, and {method} searches at most {chosen.most_columns}. "
+            f"There are {len(table.names):,} columns, and {method} searches at most {chosen.most_columns}. "
             "With columns, choose those that bear on your question."
         )
     whole, rng = usable_rows(table, knowledge.names.union(named or ())), np.random.default_rng(seed)

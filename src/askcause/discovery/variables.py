@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from askcause.discovery.scores import Scored
+from askcause.discovery.scores import Scored, cells
 from askcause.errors import InputError
 from askcause.kinds import Ints
 from askcause.notices import Notice
@@ -36,7 +36,7 @@ def usable_rows(table: Table, named: Collection[str]) -> Rows:
         found = f"A graph needs two variables or more, and the table gives {len(rows.columns)}."
         raise InputError(" ".join([found, *map(str, notices[:3])]))
     rows = _complete(replace(rows, warnings=(*rows.warnings, *notices)))
-    for name in (name for name in rows.columns if rows.frame[name].n_unique() < 2):
+    for name in (name for name in rows.columns if cells(rows, name).n_unique() < 2):
         raise InputError(
             f"{name} has one value only in the rows that have no blanks, so its edges cannot be seen. "
             "With columns, leave out either it or the columns that have blanks."
@@ -52,8 +52,8 @@ def coarsened(rows: Rows) -> Rows:
     notices = []
     if cut := [name for name, column in rows.columns.items() if column.levels is None]:
         message = (
-            f"For the search, {listed(cut)} {'was' if len(cut) == 1 else 'were'} cut at quantiles into {bins} "
-            'bins, which can hide a weak edge or add a false one. method="pc" needs no bins.'
+            f"For the search, {listed(cut)} {'was' if len(cut) == 1 else 'were'} cut at quantiles into "
+            f'{bins} bins, which can hide a weak edge or add a false one. method="pc" needs no bins.'
         )
         notices.append(Notice("binned", message))
     if many := [name for name, column in rows.columns.items() if column.categories > MOST_VALUES]:
@@ -81,7 +81,7 @@ def _unreadable(table: Table) -> Iterator[tuple[str, str]]:
 
 
 def _fault(rows: Rows, name: str) -> str | None:
-    values = rows.frame[name]
+    values = cells(rows, name)
     distinct = values.drop_nulls().unique().sort()
     if len(distinct) < 2:
         return f"{name} has one value only."
@@ -94,7 +94,7 @@ def _fault(rows: Rows, name: str) -> str | None:
 
 
 def _complete(rows: Rows) -> Rows:
-    blanks = {name: rows.frame[name].is_null().to_numpy() for name in rows.columns}
+    blanks = {name: cells(rows, name).is_null().to_numpy() for name in rows.columns}
     kept = rows.take(~np.any(list(blanks.values()), axis=0))
     gappy = listed(name for name in blanks if blanks[name].any())
     if kept.total < FEWEST_ROWS:

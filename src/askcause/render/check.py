@@ -30,8 +30,8 @@ class CheckView(View):
         tests, failed = self.result.table.height, int(self.result.table["violated"].sum())
         if not self.result.facts["implied"]:
             return (
-                "This graph implies no independence among its observed variables, so there is nothing to test. "
-                "The table can neither contradict nor support it."
+                "This graph implies no independence among its observed variables, so there is nothing to "
+                "test. The table can neither contradict nor support it."
             )
         if not tests:
             return "This table can test nothing that the graph implies, so it says nothing about the graph."

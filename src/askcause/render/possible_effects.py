@@ -38,8 +38,8 @@ class PossibleEffectsView(View):
             told = ["The graph allows one answer only."]
         else:
             told = [
-                f"The graph can be directed in {ways} ways that matter. The data cannot choose among them, so "
-                "do not average their effects."
+                f"The graph can be directed in {ways} ways that matter. The data cannot choose among them, "
+                "so do not average their effects."
             ]
         told += [self._told(rows) for rows in levels[:MOST_TOLD]]
         if len(levels) > MOST_TOLD:
@@ -79,7 +79,7 @@ class PossibleEffectsView(View):
         return self.result.plans[row["assuming"]].route == "no_effect"
 
     def _signs(self, rows: Sequence[Row]) -> str:
-        """A zero that the graph dictates has no sign, and an estimate has one only as far as its interval does."""
+        """A zero that the graph dictates has no sign. An estimate has one only if its interval does."""
         others = [row for row in rows if not self._is_zero(row)]
         if len({row["estimate"] > 0 for row in others}) != 1:
             return "The estimates disagree in sign."
@@ -123,12 +123,13 @@ class PossibleEffectsView(View):
         levels = self._by_level()
         rows = [row for level in levels for row in level][:MOST_DRAWN]
         name, factor = phrases.change_axis(self.result)
-        with drawing(7.5, height_for(len(rows)) + 0.4) as figure:
+        names = [self._row_name(row, with_level=len(levels) > 1) for row in rows]
+        lines = max(name.count("\n") + 1 for name in names)
+        with drawing(7.5, height_for(len(rows)) + 0.4 + 0.17 * len(rows) * max(lines - 2, 0)) as figure:
             axes = figure.subplots()
             draw_intervals(axes, rows, factor=factor)
-            settings = [f"set to {shown(row['level'])}, " * (len(levels) > 1) for row in rows]
-            ways = [f"if {row['assuming']}" if len(self.result.plans) > 1 else "as drawn" for row in rows]
-            label_rows(axes, [setting + way for setting, way in zip(settings, ways, strict=True)])
+            label_rows(axes, names)
+            axes.set_yticks(range(len(names)), names)  # unfolded, since every arrow sets a row apart
             axes.set_xlabel(label(name, 70))
             level = shown(rows[0]["level"]) if len(levels) == 1 else "each level"
             heading = f"{self.title()}: {level} against {shown(rows[0]['baseline'])}"
@@ -136,3 +137,9 @@ class PossibleEffectsView(View):
                 heading += f" (the first {len(rows)} of {self.result.table.height:,} rows)"
             figure.suptitle(label(heading, 72), x=0.01, ha="left", weight="bold", size=11)
         return figure
+
+    def _row_name(self, row: Row, *, with_level: bool) -> str:
+        """One line for each arrow."""
+        arrows = f"if {row['assuming']}".split(", ") if len(self.result.plans) > 1 else ["as drawn"]
+        lines = [f"set to {shown(row['level'])}"] * with_level + arrows
+        return "\n".join(label(line, 44, 2) for line in lines)
