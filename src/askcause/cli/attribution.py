@@ -3,11 +3,14 @@
 from typing import Annotated
 
 from askcause.cli import flags
-from askcause.cli.flags import QUESTION, flag
+from askcause.cli.flags import OUTPUT, QUESTION, flag
 from askcause.cli.output import PRINTED, Output
-from askcause.cli.source import Source
+from askcause.cli.source import Source, files_named
+from askcause.cli.terminal import tell, working
+from askcause.explain import read_model
 from askcause.questions import Attribution
 from askcause.questions.asked import AttributionKind
+from askcause.table.writing import table_format, write_table
 
 
 def attribution(
@@ -15,8 +18,26 @@ def attribution(
     *,
     on: flags.On,
     kind: Annotated[AttributionKind, flag(QUESTION, "KIND", "Which Shapley value.")] = "do",
+    model: Annotated[
+        str | None,
+        flag(QUESTION, "FILE", "An XGBoost (.json, .ubj) or LightGBM (.txt) model, for any kind but do."),
+    ] = None,
     event: flags.Event = None,
+    out: Annotated[str | None, flag(OUTPUT, "FILE", "Write every row's shares, in order.")] = None,
     output: Output = PRINTED,
 ) -> None:
-    """Share an outcome among its causes, by Shapley values that respect the graph."""
-    output.answer(lambda: source.ask(Attribution(on, kind=kind, event=event)), source.inputs)
+    """Share an outcome among its causes, by Shapley values that respect the graph.
+
+    Example: askcause attribution customers.csv --graph customers.dot --on Renewal --out shares.csv
+    """
+    question = Attribution(on, kind=kind, event=event)
+    output.check([*source.inputs, *files_named(model)], out)
+    if out is not None:
+        table_format(out)
+    with working():
+        answer = source.study().ask(question, model=None if model is None else read_model(model))
+        shares = None if out is None else answer.shares()
+    if out is not None and shares is not None:
+        write_table(shares, out)
+        tell(f"Wrote {out}")
+    output.deliver(answer)

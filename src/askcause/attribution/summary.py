@@ -1,0 +1,71 @@
+"""The table of mean absolute shares, and the rows that the pictures show."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from askcause.attribution.explainer import Explainer
+from askcause.attribution.summed import Summed
+from askcause.explain import draw_rows
+from askcause.kinds import Floats
+from askcause.table.rows import Rows
+from askcause.words import counted, rounded
+
+ROWS_DRAWN = 500
+MOST_ROWS_SUMMED = 10_000
+
+
+def summarise(
+    explainer: Explainer, rows: Rows, seed: int
+) -> tuple[list[dict[str, Any]], dict[str, pl.DataFrame], list[str]]:
+    """The table's rows, the details, and sentences on what was drawn."""
+    frame, weight = _distinct(rows, list(explainer.variables))
+    most = MOST_ROWS_SUMMED if isinstance(explainer.game, Summed) else ROWS_DRAWN
+    drawn = len(weight) > most
+    if drawn:
+        frame, weight = frame[draw_rows(weight, most, seed)], np.ones(most)
+    weight = weight / weight.sum()
+    parts = explainer.explain(frame, len(weight))
+    shares = parts.pop("total")
+    sizes = np.einsum("r,grc->gc", weight, abs(shares))
+    variance = _sampling_variance(sizes) + drawn * abs(shares[0]).var(axis=0) / most
+    table = [
+        {
+            "edge" if credit.ends else "variable": credit.name,
+            "estimate": float(sizes[0, column]),
+            "std_error": float(np.sqrt(variance[column])),
+            **{name: float((weight * abs(part[0, :, column])).sum()) for name, part in parts.items()},
+            **(dict(zip(("cause", "effect"), credit.ends, strict=True)) if credit.ends else {}),
+        }
+        for column, credit in enumerate(explainer.credits)
+    ]
+    ranked = np.argsort(-sizes[0], kind="stable").tolist()
+    # Rows that weigh the same are shown once each.
+    even = np.ptp(weight) == 0 and 1 < len(weight) <= ROWS_DRAWN
+    kept = np.arange(len(weight)) if even else draw_rows(weight, min(ROWS_DRAWN, rows.total), seed)
+    details = explainer.details(shares[0, kept], frame[kept] if frame.width else frame)
+    table = [table[column] | {"column": details["shares"].columns[column]} for column in ranked]
+    over = f"{counted(most, 'row')} drawn at random" if drawn else "all rows"
+    method = [
+        f"The table averages over {over}; the beeswarm shows {counted(len(kept), 'row')} drawn from them."
+    ]
+    if row_error := np.sqrt(np.einsum("r,rc->c", weight, _sampling_variance(shares)).max()):
+        method.append(
+            f"Sampling leaves a single row's share a typical error of up to {rounded(row_error, 2)}."
+        )
+    return table, details, method
+
+
+def _distinct(rows: Rows, names: list[str]) -> tuple[pl.DataFrame, Floats]:
+    """Each kind of row once, whatever its outcome and cluster."""
+    if not names:
+        return pl.DataFrame(), np.ones(1)
+    merged = Rows(rows.frame, rows.columns, rows.count, rows.weight, rows.weight_squares).select(names)
+    return merged.frame, merged.weight
+
+
+def _sampling_variance(layers: Floats) -> Floats:
+    """By the jackknife: each layer after the first leaves out one group of the background and its orders."""
+    others = layers[1:]
+    return np.asarray((len(others) - 1) * others.var(axis=0)) if len(others) else np.zeros(layers.shape[1:])
