@@ -149,7 +149,7 @@ def _best_variances(
         inverse = _penalised_inverse(gram, np.where(learnt, variances, least)[family])
         coefficients, freedom = inverse @ moments, (inverse * gram).sum(axis=1)
         unexplained = squares - 2 * coefficients @ moments + coefficients @ gram @ coefficients
-        noise = max(unexplained, 1e-9 * squares, 1e-300) / max(rows - freedom.sum(), 1)
+        noise = max(float(unexplained), 1e-9 * squares, 1e-300) / max(rows - freedom.sum(), 1)
         size, used = (np.bincount(family, part, len(least)) for part in (coefficients**2, freedom))
         variances = np.clip(size / noise / np.maximum(used, 1e-9), least / 1e3, 1e6)
     return np.asarray(variances * learnt)

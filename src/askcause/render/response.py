@@ -143,7 +143,7 @@ class ResponseView(View):
 
     def _draw_curve(self, axes: "Axes", rows: list[Row], place: int, groups: int) -> None:
         def column(name: str) -> Floats:
-            return np.multiply(self._factor, np.array([row[name] for row in rows], dtype=float))
+            return np.asarray(self._factor * np.array([row[name] for row in rows], dtype=float))
 
         colour, name = PALETTE[place], label(conditions(rows[0]["group"]), 24)
         if self._continuous:
