@@ -53,7 +53,7 @@ class Held:
     def stratum_means(self, scores: Floats) -> Floats:
         sums = np.array([np.bincount(self._stratum, self.weight * score) for score in scores])
         means = sums.reshape(-1, len(self._stratum_weight)) / self._stratum_weight
-        return means.take(self._stratum, axis=1)
+        return np.asarray(means.take(self._stratum, axis=1))
 
 
 def _least_squares(terms: Floats, weight: Floats) -> Callable[[Floats], Floats]:
