@@ -99,7 +99,7 @@ def _inputs(model: Any, graph: MixedGraph, table: Table, on: str) -> tuple[str, 
     columns = model_columns(model, dict.fromkeys([*graph.observed, *table.header]), on=on)
     if outside := [name for name in columns if name not in graph.observed]:
         raise InputError(
-            f"The model reads {listed(outside)}, which the graph does not show as observed. Credit follows the "
+            f"The model reads {listed(outside)}, which the graph lacks or calls latent. Credit follows the "
             "graph, so add each with its causes and effects; one that has none may stand alone."
         )
     return columns
@@ -123,8 +123,8 @@ class _Work:
         worths, doubts = planned_worths(plans, self.structure, self.variables, self.rows, self.settings)
         self.warnings += doubts
         self.method.append(
-            f"Because of hidden causes, each of {counted(len(plans), 'distinct coalition')} has its own formula, "
-            "evaluated on the table's frequencies."
+            f"Given the hidden causes, each of {counted(len(plans), 'distinct coalition')} has its own "
+            "formula, evaluated on the table's frequencies."
         )
         return Summed(worths, precedence(self.structure, "do"))
 
@@ -166,7 +166,7 @@ class _Work:
                 rows.frame, columns, self.outcome, rows.weight, settings.seed, counts=rows.count
             )
             self.method.append(
-                f"The model explained is the usual one: LightGBM of {on} on all the other variables."
+                f"The model explained is the usual one: LightGBM of {on} on all other variables."
             )
         else:
             predictor = as_predictor(model, rows.frame, on=on, event=self.question.event)

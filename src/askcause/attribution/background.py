@@ -22,7 +22,7 @@ class Background:
 
     codes: Floats
     weights: Floats
-    base: float
+    predicted: Floats
 
 
 def draw_background(world: World, codes: Floats, weight: Floats, size: int, seed: int) -> Background:
@@ -43,7 +43,7 @@ def draw_background(world: World, codes: Floats, weight: Floats, size: int, seed
             gaps = wider
     group = np.arange(size) * GROUPS // size
     weights = np.array([_balanced(gaps, np.flatnonzero(group != out)) for out in range(-1, GROUPS)])
-    return Background(codes[drawn], weights, float(weights[0] @ predicted[drawn]))
+    return Background(codes[drawn], weights, predicted[drawn])
 
 
 def _families(

@@ -19,15 +19,15 @@ from askcause.table.rows import Rows
 from askcause.words import counted, listed
 
 DEFINITIONS = {
-    "do": "do-Shapley values (Jung and others, 2022): a coalition is worth the mean outcome when its variables "
-    "are set to the row's values. A variable with no causal path to the outcome gets 0.",
-    "causal": "Causal Shapley values (Heskes and others, 2020): a coalition is worth the mean prediction when "
-    "its variables are set to the row's values and their effects follow. The direct part of a share is what "
-    "the model reads from the variable itself.",
-    "asymmetric": "Asymmetric Shapley values (Frye and others, 2020): a coalition is worth the mean prediction "
-    "given its values, and only the orders that put causes first count, all alike.",
-    "flow": "Shapley flow (Wang and others, 2021): an edge gets the change in the prediction that travels along "
-    "it. What a variable's drawn causes leave unexplained enters as its other causes.",
+    "do": "do-Shapley values (Jung and others, 2022): a coalition is worth the mean outcome when its "
+    "variables are set to the row's values. A variable with no causal path to the outcome gets 0.",
+    "causal": "Causal Shapley values (Heskes and others, 2020): a coalition is worth the mean prediction "
+    "when its variables are set to the row's values and their effects follow. The direct part of a share is "
+    "what the model reads from the variable itself.",
+    "asymmetric": "Asymmetric Shapley values (Frye and others, 2020): a coalition is worth the mean "
+    "prediction given its values, and only the orders that put causes first count, all alike.",
+    "flow": "Shapley flow (Wang and others, 2021): an edge gets the change in the prediction that travels "
+    "along it. What a variable's drawn causes leave unexplained enters as its other causes.",
 }
 WHICH_ERROR = (
     "std_error is the error of the draws made here, and 0 where there were none. It takes the table and the "
@@ -114,7 +114,7 @@ def unseen_settings(world: World, codes: Floats, weight: Floats) -> list[Notice]
             warnings.append(
                 Notice(
                     "overlap",
-                    f"Shares mix the values of different rows, and {missed.sum():.0%} of such mixtures never "
+                    f"Shares mix different rows' values, and {missed.sum():.0%} of the mixtures never "
                     f"occur in the table, such as {example}. There the model of {name} can only guess.",
                 )
             )

@@ -64,7 +64,7 @@ def planned_worths(
         raise _beyond_counting(structure, "the variables have too many values together")
     if settings.learner:
         raise InputError(
-            "With these hidden causes each coalition's formula is evaluated on the table's frequencies, and no "
+            "With these hidden causes each coalition's formula is evaluated on frequencies, and no "
             "model is trained. Leave learner out."
         )
     found: dict[Coalition, Floats] = {}
@@ -102,7 +102,7 @@ def _means(sample: Sample, variables: Mapping[str, Variable], warnings: list[Not
     gradient = np.stack([np.zeros_like(often.sum(on)), often.sum(on) / often.sum()], axis=on)
     distribution.pull(gradient)
     lack = (
-        f"The formula for the coalition {spelled(question.treatments)} needs rows where {evaluation.empty}, and "
+        f"The coalition {spelled(question.treatments)} needs rows where {evaluation.empty}, and "
         "the table has none"
     )
     if evaluation.empty.sway > MOST_SWAY_OF_EMPTY_CELLS:
@@ -111,7 +111,7 @@ def _means(sample: Sample, variables: Mapping[str, Variable], warnings: list[Not
         )
     if evaluation.empty.sway:
         warnings.append(Notice("overlap", f"{lack}. The frequencies of the whole table stand in."))
-    means = records.least + records.span * distribution.values.take(1, on)
+    means = np.asarray(records.least + records.span * distribution.values.take(1, on))
     names.remove(question.on)
     for axis, name in enumerate(names):
         means = means.take([records.values[name].index(value) for value in variables[name].values], axis)
@@ -123,6 +123,6 @@ def _beyond_counting(structure: Structure, obstacle: str) -> InputError:
     parent, child = structure.entangled[0]
     return InputError(
         f"Hidden causes link {parent} to {child}, which it also affects directly, so each coalition needs a "
-        f"formula of its own. That can be done for up to {MOST_PLAYERS} discrete variables with {MOST_CELLS:,} "
+        f"formula of its own. That works for up to {MOST_PLAYERS} discrete variables with {MOST_CELLS:,} "
         f"settings, but {obstacle}. Cut numbers into bands, merge rare values, or ask for Drivers."
     )

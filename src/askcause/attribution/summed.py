@@ -1,14 +1,14 @@
 """Exact shares of discrete variables.
 
-One array holds the worth of every coalition at every setting: it has an axis for each player, with a place for
-each of its values and a last one for "not set".
+One array holds the worth of every coalition at every setting: it has an axis for each player, with a place
+for each of its values and a last one for "not set".
 """
 
 import itertools
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -121,9 +121,9 @@ class _Formula:
         reads = [self._label(slot) for slot in function.reads]
         values, labels = factor
         others = sorted({*labels, *reads} - {own, natural})
-        when_set = np.einsum(values, labels, function.table, [*reads, natural], [own, *others])
+        when_set = _contracted(factor, (function.table, [*reads, natural]), [own, *others])
         merged = [own if label == natural else label for label in labels]
-        when_unset = np.einsum(values, merged, function.table, [*reads, own], others)
+        when_unset = _contracted((values, merged), (function.table, [*reads, own]), others)
         return np.concatenate([when_set, when_unset[None]]), [own, *others]
 
     def _over_roots(self, factor: Factor, spare: list[int]) -> Floats:
@@ -139,11 +139,17 @@ class _Formula:
             kept = [axis for axis in range(players) if axis not in unset] + spare
             place = tuple(slice(-1) if is_set else -1 for is_set in chosen)
             chances = np.einsum(self.root_chances, axes, needed) if axes else self.root_chances
-            worths[place] = np.einsum(values, merged, chances, needed, kept)
+            worths[place] = _contracted((values, merged), (chances, needed), kept)
         return worths
 
     def _label(self, slot: Slot) -> int:
         return self.names.index(slot.name) + len(self.names) * slot.natural
+
+
+def _contracted(left: Factor, right: Factor, kept: list[int]) -> Floats:
+    """Their product, summed over every label but `kept`."""
+    operands: list[Any] = [*left, *right, kept]
+    return np.asarray(np.einsum(*operands))
 
 
 def _widened(factor: Factor, label: int, size: int) -> Factor:

@@ -20,7 +20,7 @@ _MICROSECONDS_A_DAY = 86_400e6
 class Variable:
     """A discrete variable's code is a position in `values`, where blank is a value too.
 
-    A continuous variable's code is its number, or NaN; `values` then holds only a blank, if the table has one.
+    A continuous variable's code is its number, or NaN; `values` then holds only the blank, if there is one.
     """
 
     column: Column
@@ -54,8 +54,8 @@ class Variable:
                 "blank" if cell is None else cell for cell in cells.filter(~known).unique().sort().to_list()
             ]
             raise InputError(
-                f"In some of the rows to explain, {self.column.name} is {listed(strange, 'or')}, which it never "
-                "is in the study's table, so nothing is known of what follows from that. Leave those rows out."
+                f"In some rows to explain, {self.column.name} is {listed(strange, 'or')}, which it never "
+                "is in the study's table, so its effects are unknown. Leave those rows out."
             )
         return numbers
 

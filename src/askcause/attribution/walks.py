@@ -9,7 +9,7 @@ import numpy as np
 
 from askcause.attribution.orders import draw_pairs
 from askcause.attribution.structure import Slot
-from askcause.attribution.world import State, World
+from askcause.attribution.world import SMALL_MODEL_PRICE, State, World
 from askcause.kinds import Floats, Ints, Mask
 
 Link: TypeAlias = tuple[str | None, str | None]
@@ -38,7 +38,7 @@ class Walk(Protocol):
 
     @property
     def cost(self) -> float:
-        """About how many predictions one walk takes."""
+        """About how long one walk takes, in predictions of the explained function."""
 
     def draw(self, pairs: int, rng: np.random.Generator) -> Ints:
         """Pairs of orders."""
@@ -66,7 +66,8 @@ class Joining:
         structure = self.world.structure
         # A descendant is still unset in half of all orders, or in every one that puts causes first.
         knock_ons = sum(map(len, structure.ancestors.values())) * (1 if self.before.any() else 0.5)
-        return len(self.before) + knock_ons + self.split * len(structure.seen.parents_of(structure.players))
+        steps = len(self.before) + self.split * len(structure.seen.parents_of(structure.players))
+        return steps + knock_ons * SMALL_MODEL_PRICE / self.world.target.price
 
     def draw(self, pairs: int, rng: np.random.Generator) -> Ints:
         return draw_pairs(self.before, pairs, rng)
@@ -100,7 +101,7 @@ class Joining:
 
 @dataclass(frozen=True, eq=False)
 class Flowing:
-    """A depth-first search carries each source's change along every path to the model (Wang and others, 2021).
+    """A depth-first search carries each source's change along every path to the model.
 
     A variable sees a cause's new value only once it has come down their edge. An order ranks the edges, and
     then the variables, whose ranks say when their own noise changes.
@@ -127,7 +128,8 @@ class Flowing:
         for name in [*self.world.variables, None]:
             arriving = (visits[cause] for cause, effect in self.links if cause and effect == name)
             visits[name] = (name is not None) + sum(arriving)
-        return sum(visits.values()) - len(self.world.structure.roots)
+        knock_ons = sum(visits[name] for name in self.world.mechanisms)
+        return visits[None] + knock_ons * SMALL_MODEL_PRICE / self.world.target.price
 
     def draw(self, pairs: int, rng: np.random.Generator) -> Ints:
         ranked = self.width + len(self.world.variables)

@@ -21,6 +21,7 @@ from askcause.table.rows import Rows
 
 MOST_TABULATED = 4_096
 MOST_VALUES = 30
+SMALL_MODEL_PRICE = 0.2
 _LEAST_CHANCE = 1e-9
 
 State: TypeAlias = dict[Slot, Floats]
@@ -29,11 +30,15 @@ State: TypeAlias = dict[Slot, Floats]
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    """A number, or a row of numbers, for each setting of the slots that it `reads`."""
+    """A number, or a row of numbers, for each setting of the slots that it `reads`.
+
+    `price` is the time that a prediction takes, as a share of a typical boosted model's.
+    """
 
     reads: tuple[Slot, ...]
     variables: tuple[Variable, ...]
     compute: Callable[[Floats], Floats]
+    price: float = 1
 
     def __call__(self, state: State) -> Floats:
         return self.at(self.inputs(state))
@@ -120,7 +125,7 @@ class World:
 
 
 class Modeller:
-    """Makes the functions of one table's variables. `partial` names those fitted on one fold's training rows."""
+    """Makes functions of one table's variables. `partial` names those fitted without one fold's rows."""
 
     def __init__(self, rows: Rows, variables: Mapping[str, Variable], fitter: CrossFitter) -> None:
         self.rows, self.variables, self.fitter = rows, variables, fitter
@@ -154,7 +159,7 @@ class Modeller:
                 numbers[position] = variable.numbers(inputs[position])
             return predict_together(models, numbers.T)
 
-        return Function(tuple(reads), variables, compute)
+        return Function(tuple(reads), variables, compute, 1 if self.fitter.learner else SMALL_MODEL_PRICE)
 
     def given(self, predictor: Predictor) -> Function:
         reads = tuple(map(Slot, predictor.columns))

@@ -73,7 +73,7 @@ class AttributionView(View):
                 [details["numbers"][name].to_numpy() for name in names],
             )
             label_rows(axes, self.result.table.to_series().head(MOST_DRAWN).to_list())
-            axes.set_xlabel(label(axis, 60))
+            axes.set_xlabel(label(axis, 70))
             largest = f": the {len(names)} largest" * (self.result.table.height > len(names))
             axes.set_title(label(self.title() + largest, 56))
         return figure
