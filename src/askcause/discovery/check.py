@@ -167,7 +167,7 @@ def _method(found: Mapping[Claim, Dependence], rows: Rows, total: int, confidenc
     )
     yield (
         f"The p-values are corrected for {counted(len(found), 'test')} by Holm's method: a right graph "
-        f"fails in at most {100 * (1 - confidence):.6g}% of tables."
+        f"should fail in at most {100 * (1 - confidence):.6g}% of tables."
     )
     if any(_holds_continuous(claim, rows) for claim in found):
         yield (
