@@ -103,6 +103,7 @@ class Study:
         custom = None if learner is None else CustomLearner.of(learner)
         self._settings: Settings = Settings(custom, int(seed), float(confidence))
         self.graph: Graph = as_graph(graph)
+        _refuse_patterns(self.graph.observed)
         options = {"counts": counts, "weights": weights, "cluster": cluster, "types": types, "sheet": sheet}
         opened = partial(open_table, names=self.graph.observed, **options)  # type: ignore[arg-type]
         self._table: Table = opened(data)
@@ -184,6 +185,12 @@ def _without_rows(work: Callable[[], Result]) -> Result:
     """A fitted technique holds every row, and those must not follow the answer off a cluster."""
     result = work()
     return replace(result, fitted=None) if isinstance(result.fitted, Technique) else result
+
+
+def _refuse_patterns(names: Sequence[str]) -> None:
+    for name in names:
+        if name.startswith("^") and name.endswith("$"):
+            raise InputError(f"The tables' engine takes the name {name!r} for a pattern. Rename that column.")
 
 
 def _check_options(question: Question, adjust: Adjust, estimator: str, model: Any) -> None:

@@ -64,7 +64,6 @@ class Instrument(Technique):
         if not group.key:
             self.method.append(f"Compliers are {rounded(100 * abs(moved.value), 2)}% of the rows.")
         if strength >= WEAK:
-            self.warnings += self._impossible(group, found)
             return found
         self._warn_of_weakness(
             group, strength, shift if arms[0] == self.treated else _scaled(shift, -1), moved
@@ -91,20 +90,6 @@ class Instrument(Technique):
                 )
             if rows < FEW_ROWS:
                 self.warnings.append(Notice("few_rows", f"{found}, so that interval may be too narrow."))
-
-    def _impossible(self, group: Group, means: Sequence[Estimate]) -> list[Notice]:
-        least, most = self.sample.outcome.min(), self.sample.outcome.max()
-        slack = 1e-9 * (most - least)
-        return [
-            Notice(
-                "impossible_mean",
-                f"A mean of the compliers{group.place} comes to {rounded(one.value)}, outside the outcome's "
-                f"range. Chance can do that; so can a path from {self.name} that the graph lacks, or people "
-                "whom it moves the opposite way.",
-            )
-            for one in means
-            if not least - slack <= one.value <= most + slack
-        ]
 
     def _warn_of_weakness(self, group: Group, strength: float, shift: Estimate, moved: Estimate) -> None:
         confidence = self.sample.settings.confidence
