@@ -53,7 +53,7 @@ class UpliftView(View):
         name = phrases.interval_name(self.result.confidence)
         return (
             f"Left: the effect measured in each fifth of predicted uplift, with its {name}; a real ranking "
-            "slopes. Middle: the gain from treating the best-ranked rows first; a real ranking keeps its "
+            "slopes. Middle: the gain from treating the highest uplift first; a real ranking keeps its "
             "band above the dashed line. Right: how far the predicted uplift moves with each column."
         )
 
