@@ -1,5 +1,6 @@
 """Attribution as its users meet it: the renewal example, refusals, pictures and the command."""
 
+import itertools
 import json
 
 import numpy as np
@@ -25,13 +26,35 @@ def answers(customers):
     return {kind: study.ask(ac.Attribution("Renewal", kind=kind)) for kind in KINDS}
 
 
+def exact_sizes(customers):
+    """Mean absolute do-shares, from the network's own answers."""
+    network, causes = ac.Network(RENEWAL_BIF, latent=["Loyalty"]), ["Discount", "Economy", "Profile", "Usage"]
+    kinds = customers.group_by(causes).len()
+    worth = {}
+    for size in range(1, 5):
+        for names in itertools.combinations(causes, size):
+            table = network.ask(ac.Response(list(names), on="Renewal")).table
+            means = {tuple(np.ravel(level)): mean for level, mean in table.select("level", "estimate").rows()}
+            worth[frozenset(names)] = np.array([means[row] for row in kinds.select(names).rows()])
+    worth[frozenset()] = np.average(worth[frozenset(causes)], weights=kinds["len"])
+    orders, sizes = list(itertools.permutations(causes)), {}
+    for name in causes:
+        befores = [frozenset(order[: order.index(name)]) for order in orders]
+        shares = np.mean([worth[before | {name}] - worth[before] for before in befores], axis=0)
+        sizes[name] = np.average(abs(shares), weights=kinds["len"])
+    return sizes
+
+
 def test_renewal(answers, customers):
     shares = answers["do"].shares()
     assert (shares["Visits"] == 0).all()
     assert shares["Discount"].filter((customers["Profile"] == 0) & (customers["Discount"] == 1)).min() > 0
     sizes = dict(answers["do"].table.select("variable", "estimate").rows())
     assert sizes == pytest.approx(shares.drop("base").select(pl.all().abs().mean()).row(0, named=True))
-    assert sizes["Economy"] > 0.005
+    assert sizes == pytest.approx(exact_sizes(customers) | {"Visits": 0}, abs=0.002)
+    flat = ac.Study(customers, "; ".join(f"{name} -> Renewal" for name in sizes))
+    plain = flat.ask(ac.Attribution("Renewal", kind="causal")).shares()
+    assert plain["Economy"].abs().mean() < sizes["Economy"] / 2
     assert answers["do"].table["std_error"].max() == 0
 
 
@@ -69,6 +92,8 @@ def test_odd_names_blanks_and_text():
     assert np.median(abs(shares.to_numpy().sum(axis=1) - data["Y"].head(20).to_numpy())) < 0.05
     with pytest.raises(ac.InputError, match="base is d, which it never"):
         answer.shares({"base": "d", "*": 0.0})
+    with pytest.raises(ac.InputError, match="no rows"):
+        answer.shares(data.head(0))
 
 
 def test_a_learner_fits_the_models(customers):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from networks import Made, binary, random_network, with_random_tables
 
 import askcause as ac
-from askcause.attribution import summed
+from askcause.attribution import summary, summed
 from askcause.attribution.orders import draw_pairs, joining_chances
 
 FRONT_DOOR = [("T", "M"), ("M", "Y"), ("L", "T"), ("L", "Y")]
@@ -195,7 +195,8 @@ def test_flow():
         assert_shares(answer, {"A": a, "B": b}, truth, 0.015)
 
 
-def test_a_linear_chain_has_its_closed_forms():
+def test_a_linear_chain_has_its_closed_forms(monkeypatch):
+    monkeypatch.setattr(summary, "ROWS_DRAWN", 10)
     rng = np.random.default_rng(0)
     a, noise, other = rng.normal(size=(3, 4_000))
     b = 2 * a + noise
@@ -211,10 +212,11 @@ def test_a_linear_chain_has_its_closed_forms():
     for kind, truth in expected.items():
         model = None if kind == "do" else lambda rows: rows["A"] + 3 * rows["B"]
         answer = study.ask(ac.Attribution("Y", kind=kind), model=model)
-        assert_shares(answer, row, truth, 0.2)
-        assert answer.shares(row)["Idle -> Y" if kind == "flow" else "Idle"].item() == 0
+        alone = answer.shares(row)
+        assert {name: alone[name].item() for name in truth} == pytest.approx(truth, abs=0.2)
+        assert alone["Idle -> Y" if kind == "flow" else "Idle"].item() == 0
         among_others = answer.shares(pl.concat([data.drop("Y").head(9), pl.DataFrame(row)]))
-        assert among_others.row(-1) == pytest.approx(answer.shares(row).row(0), abs=1e-12)
+        assert among_others.row(-1) == pytest.approx(alone.row(0), abs=1e-12)
 
 
 @pytest.mark.parametrize("kind", ["do", "causal", "asymmetric", "flow"])
@@ -225,7 +227,7 @@ def test_independent_causes_give_interventional_shap(kind):
     study = ac.Study(data, "A -> Y; B -> Y; C -> Y")
     answer = study.ask(ac.Attribution("Y", kind=kind), model=None if kind == "do" else knotty)
     matrix = causes.to_numpy().astype(float)
-    truth = shap.ExactExplainer(lambda x: knotty(dict(zip("ABC", x.T, strict=True))), matrix)(matrix)
+    truth = shap.KernelExplainer(lambda x: knotty(dict(zip("ABC", x.T, strict=True))), matrix)(matrix)
     found = answer.to_shap(causes)
     assert found.values == pytest.approx(truth.values, abs=1e-9)
     assert found.base_values == pytest.approx(truth.base_values)

@@ -157,7 +157,7 @@ class _Work:
             return modeller.learnt(on, tuple(map(Slot, inputs)), self.outcome)
         if settings.learner and self.structure.roots == self.structure.players:
             raise InputError(
-                "Your model is fitted already and its inputs have no causes to model, so learner would change "
+                "Your model is fitted and its inputs have no causes to model, so learner would change "
                 "nothing. Leave it out."
             )
         if model is None:
@@ -165,9 +165,7 @@ class _Work:
             predictor = usual_model(
                 rows.frame, columns, self.outcome, rows.weight, settings.seed, counts=rows.count
             )
-            self.method.append(
-                f"The model explained is the usual one: LightGBM of {on} on all other variables."
-            )
+            self.method.append(f"The model explained is the usual LightGBM, of {on} on all other variables.")
         else:
             predictor = as_predictor(model, rows.frame, on=on, event=self.question.event)
             self.method.append(f"The model explained is your {predictor.description}, of {listed(inputs)}.")

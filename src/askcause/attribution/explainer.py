@@ -10,6 +10,7 @@ import polars as pl
 from askcause.attribution.sampled import Sampled
 from askcause.attribution.summed import Summed
 from askcause.attribution.variables import Variable
+from askcause.errors import InputError
 from askcause.kinds import Floats
 from askcause.learn.cells import cell_numbers
 from askcause.learn.threads import one_blas_thread
@@ -56,6 +57,8 @@ class Explainer:
 
         Layer 0 is the answer. Sampled shares have further layers, whose spread measures the sampling's error.
         """
+        if not height:
+            raise InputError("There are no rows to explain. Give a table with data in it.")
         codes = codes_of(self.variables, frame, height)
         cell, first = cell_numbers(codes)
         with one_blas_thread():

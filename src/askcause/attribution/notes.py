@@ -122,7 +122,7 @@ def unseen_settings(world: World, codes: Floats, weight: Floats) -> list[Notice]
 
 
 def related_roots(world: World, codes: Floats, rows: Rows) -> list[Notice]:
-    """Asymmetric shares condition on a coalition. That is the same as setting it only if roots are unrelated."""
+    """Asymmetric shares condition on a coalition, which equals setting it only if roots are unrelated."""
     state = world.state(codes)
     numbers = {slot.name: state[slot] for slot in state if not world.variables[slot.name].column.categories}
     least = max(_REAL_CORRELATION, _CLEAR_CORRELATION / np.sqrt(rows.total))

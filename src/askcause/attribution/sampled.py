@@ -18,7 +18,7 @@ MOST_ROWS = 100_000
 # Where rows come in few kinds, each kind can have this many predictions divided by their number.
 _PREDICTIONS_FOR_ALL_KINDS = 3_000_000
 _MOST_PAIRS = 48
-_LEAST_BACKGROUND, _MOST_BACKGROUND = 2 * GROUPS, 8_192
+_MOST_BACKGROUND = 8_192
 _CELLS_AT_ONCE = 8_000_000
 
 
@@ -33,9 +33,7 @@ class Sampled:
             )
         self.world, self.walk = world, walk
         budget = max(PREDICTIONS_A_ROW, _PREDICTIONS_FOR_ALL_KINDS / combinations(world.variables.values()))
-        size = int(
-            np.clip(budget / (2 * walk.cost * world.target.price), _LEAST_BACKGROUND, _MOST_BACKGROUND)
-        )
+        size = int(np.clip(budget / (2 * walk.cost * world.target.price), GROUPS, _MOST_BACKGROUND))
         block = math.ceil(size / _MOST_PAIRS)
         pairs = round(size / block / GROUPS) * GROUPS
         size = pairs * block

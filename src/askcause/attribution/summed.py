@@ -92,7 +92,7 @@ class _Formula:
         cells = np.zeros(len(codes), dtype=np.int64)
         for column, size in zip(codes.T, shape, strict=False):
             cells = cells * size + column.astype(np.int64)
-        self.root_chances = np.bincount(cells, weight / weight.sum(), math.prod(shape)).reshape(shape)
+        self.root_chances: Floats = np.bincount(cells, weight, math.prod(shape)).reshape(shape) / weight.sum()
 
     def worths(self, unspread: str | None = None) -> Floats:
         target, players = self.world.target, len(self.names)
