@@ -10,6 +10,7 @@ from known import RENEWAL_BIF, RENEWAL_GRAPH
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import askcause as ac
+from askcause.attribution import sampled
 from askcause.cli import main
 
 KINDS = ["do", "causal", "asymmetric", "flow"]
@@ -94,6 +95,21 @@ def test_odd_names_blanks_and_text():
         answer.shares({"base": "d", "*": 0.0})
     with pytest.raises(ac.InputError, match="no rows"):
         answer.shares(data.head(0))
+
+
+def test_too_few_draws_bring_a_warning(monkeypatch):
+    data = pl.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), ["A", "B", "Y"])
+
+    def codes():
+        question = ac.Attribution("Y", kind="causal")
+        answer = ac.Study(data, "A -> Y <- B").ask(
+            question, model=lambda rows: np.sin(9 * rows["A"] * rows["B"])
+        )
+        return [warning.code for warning in answer.warnings]
+
+    assert not codes()
+    monkeypatch.setattr(sampled, "PREDICTIONS_A_ROW", 1)
+    assert codes() == ["rough_shares"]
 
 
 def test_a_learner_fits_the_models(customers):

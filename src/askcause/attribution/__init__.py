@@ -59,7 +59,7 @@ def attribute(
     ]
     negligible = 1e-12 * max(float(np.ptp(outcome)), abs(game.base) / 100)
     explainer = Explainer(game, variables, credits, kind == "causal", negligible, table)
-    summary, details, drawn = summarise(explainer, rows, settings.seed)
+    summary, details, drawn, rough = summarise(explainer, rows, settings.seed)
     columns = tuple(row.pop("column") for row in summary)
     method = [notes.DEFINITIONS[kind], *work.method, *notes.game_notes(game, rows, kind, settings.seed)]
     return Result(
@@ -67,7 +67,7 @@ def attribute(
         graph,
         tabulate(summary),
         plans={spelled(coalition): plan for coalition, plan in plans.items()},
-        warnings=condensed([*graph.warnings, *rows.warnings, *blanks, *work.warnings]),
+        warnings=condensed([*graph.warnings, *rows.warnings, *blanks, *work.warnings, *rough]),
         event=event,
         method=(*method, *drawn, notes.WHICH_ERROR, *notes.design_notes(rows)),
         readings={name: column.reading for name, column in rows.columns.items()},

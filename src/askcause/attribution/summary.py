@@ -9,17 +9,19 @@ from askcause.attribution.explainer import Explainer
 from askcause.attribution.summed import Summed
 from askcause.explain import draw_rows
 from askcause.kinds import Floats
+from askcause.notices import Notice
 from askcause.table.rows import Rows
 from askcause.words import counted, rounded
 
 ROWS_DRAWN = 500
 MOST_ROWS_SUMMED = 10_000
+ROUGH = 0.15  # a row's error, as a share of the largest mean absolute share
 
 
 def summarise(
     explainer: Explainer, rows: Rows, seed: int
-) -> tuple[list[dict[str, Any]], dict[str, pl.DataFrame], list[str]]:
-    """The table's rows, the details, and sentences on what was drawn."""
+) -> tuple[list[dict[str, Any]], dict[str, pl.DataFrame], list[str], list[Notice]]:
+    """The table's rows, the details, sentences on what was drawn, and a warning if that was too little."""
     frame, weight = _distinct(rows, list(explainer.variables))
     most = MOST_ROWS_SUMMED if isinstance(explainer.game, Summed) else ROWS_DRAWN
     drawn = len(weight) > most
@@ -54,7 +56,12 @@ def summarise(
         method.append(
             f"Sampling leaves a single row's share a typical error of up to {rounded(row_error, 2)}."
         )
-    return table, details, method
+    rough = (
+        f"So few draws are affordable that a single row's share may be off by {rounded(row_error, 2)}. "
+        "Rely on the table's averages, or draw a graph with fewer variables and edges."
+    )
+    is_rough = row_error > ROUGH * sizes[0].max() > 0
+    return table, details, method, [Notice("rough_shares", rough)] if is_rough else []
 
 
 def _distinct(rows: Rows, names: list[str]) -> tuple[pl.DataFrame, Floats]:

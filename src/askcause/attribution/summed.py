@@ -138,7 +138,7 @@ class _Formula:
             needed = [label for label in axes if label in merged]
             kept = [axis for axis in range(players) if axis not in unset] + spare
             place = tuple(slice(-1) if is_set else -1 for is_set in chosen)
-            chances = np.einsum(self.root_chances, axes, needed) if axes else self.root_chances
+            chances = _contracted((self.root_chances, axes), (np.ones(()), []), needed)
             worths[place] = _contracted((values, merged), (chances, needed), kept)
         return worths
 
