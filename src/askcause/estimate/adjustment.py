@@ -8,11 +8,15 @@ from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, mean
 from askcause.estimate.overlap import floored, overlap_warnings, thin_arms
 from askcause.estimate.sample import Sample
-from askcause.estimate.technique import Technique
+from askcause.estimate.technique import BIASED_PDP, Technique
 from askcause.kinds import Floats, Ints
+from askcause.learn import Features
 from askcause.notices import Notice
 from askcause.progress import tracked
 from askcause.questions.values import Arm
+
+SMALL_TABLE = 50_000
+FEWEST_FOR_OWN_MODEL = 50
 
 
 class Adjustment(Technique):
@@ -37,8 +41,11 @@ class Adjustment(Technique):
             arm: self.outcome_model.held_out(arm=sample.codes(arm))
             for arm in tracked(arms, "Predicting outcomes")
         }
-        own = np.select(list(self.received.values()), list(self.predicted.values()), sample.outcome)
-        self.residual = self.outcome_model.residuals(own)
+        self.residual = self._residuals()
+        if self._arms_differ():
+            self.predicted = {arm: self._blended(arm, features.without_treatments()) for arm in arms}
+            self.residual = self._residuals()
+            self.method.append("The arms differ so much that each also got an outcome model of its own.")
         chances, exact = fitter.chances(features.without_treatments(), list(self.received.values()))
         self.chance = dict(zip(arms, chances, strict=True))
         self.divisor = dict(self.chance)
@@ -56,7 +63,9 @@ class Adjustment(Technique):
             return None
         if np.ptp(outcome := self.sample.outcome[group.members]) == 0:
             # The residuals here are only the models' own error, which would pass for a precise effect.
-            message = f"{self.sample.plan.question.on} never varies{group.place}, so no interval can be given."
+            message = (
+                f"{self.sample.plan.question.on} never varies{group.place}, so no interval can be given."
+            )
             self.warnings.append(Notice("no_interval", message))
             return [mean(outcome, group.rows).without_interval() for _ in arms]
         estimates = []
@@ -89,6 +98,31 @@ class Adjustment(Technique):
         # The squares have mean e(1 - e), and carry the doubt about e into the interval.
         return weights[0] ** 2 + weights[1] ** 2, weights
 
+    def _residuals(self) -> Floats:
+        own = np.select(list(self.received.values()), list(self.predicted.values()), self.sample.outcome)
+        return self.outcome_model.residuals(own)
+
+    def _arms_differ(self) -> bool:
+        """Whether the effect varies more than the noise, in a table too small for one model to learn that."""
+        rows, settings = self.sample.rows, self.sample.settings
+        smallest_arm = min(rows.count[got].sum() for got in self.received.values())
+        if self.outcome_model.cell_means or settings.learner or settings.estimator == "pdp":
+            return False
+        if rows.total > SMALL_TABLE or smallest_arm < FEWEST_FOR_OWN_MODEL:
+            return False
+        baseline, *levels = self.predicted.values()
+        asked = rows.weight * np.any(list(self.received.values()), axis=0)
+        noise = np.average(self.residual**2, weights=asked)
+        return any(np.cov(level - baseline, aweights=rows.weight, ddof=0) > noise for level in levels)
+
+    def _blended(self, arm: Arm, covariates: Features) -> Floats:
+        """The mix of the shared model and one of this arm alone that has the least held-out error."""
+        shared, got = self.predicted[arm], self.received[arm]
+        step = self.sample.fitter.fit(covariates, self.sample.outcome, got).held_out() - shared
+        weighted = self.sample.rows.weight * got * step
+        share = (weighted * self.residual).sum() / ((weighted * step).sum() or 1)
+        return shared + float(np.clip(share, 0, 1)) * step
+
     def _floor_divisors(self) -> None:
         rows, reweighted = self.sample.rows, self.arms
         asked = rows.count.sum()
@@ -114,10 +148,4 @@ class Adjustment(Technique):
                 "That population depends on the adjustment set."
             )
         if not self.corrected:
-            self.warnings.append(
-                Notice(
-                    "no_interval",
-                    "A partial dependence keeps its model's bias, so no honest interval can be given. "
-                    'The default, estimator="auto", corrects the bias and has one.',
-                )
-            )
+            self.warnings.append(BIASED_PDP)

@@ -11,10 +11,9 @@ from askcause.estimate.intervals import Estimate, mean
 from askcause.estimate.reach import Reach
 from askcause.estimate.sample import Sample
 from askcause.estimate.splines import heaps
-from askcause.estimate.technique import Technique
+from askcause.estimate.technique import BIASED_PDP, Technique
 from askcause.kinds import Floats
 from askcause.learn.basis import choose_terms, design
-from askcause.notices import Notice
 from askcause.progress import tracked
 from askcause.questions.values import Arm
 from askcause.words import listed, rounded
@@ -22,11 +21,6 @@ from askcause.words import listed, rounded
 SKETCH_ROWS, SKETCH_DOSES = 60, 80
 FARTHEST_SHARE = 0.001
 MOST_LEVELLED, ROWS_FOR_EACH_LEVELLED, MOST_LEVELLED_CELLS = 60, 25, 20_000_000
-BIASED_PDP = Notice(
-    "no_interval",
-    "A partial dependence keeps its model's bias, so no honest interval can be given. "
-    'The default, estimator="auto", corrects the bias and has one.',
-)
 
 
 class DoseResponse(Technique):

@@ -9,6 +9,12 @@ from askcause.estimate.sample import Sample
 from askcause.notices import Notice
 from askcause.questions.values import Arm
 
+BIASED_PDP = Notice(
+    "no_interval",
+    "A partial dependence keeps its model's bias, so no honest interval can be given. "
+    'The default, estimator="auto", corrects the bias and has one.',
+)
+
 
 class Technique(ABC):
     """Making one fits its models for `arms`. It adds to `method` and `warnings` as it works."""
