@@ -45,7 +45,7 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
 def measure() -> list[dict[str, object]]:
     for tool in (tools.askcause, tools.doubleml, tools.econml_tree):
         tool(mixed(500, 0).table)
-    return [*_discrete(), *_nonlinear(), *_whole_commands()]
+    return [*_discrete(), *_nonlinear(), *_attributions(), *_whole_commands()]
 
 
 def _row(work: str, tool: str, time_taken: float, error: float | None = None) -> dict[str, object]:
@@ -76,6 +76,26 @@ def _nonlinear() -> list[dict[str, object]]:
         taken = (time.process_time() - start) / len(samples)
         rows.append(_row("100,000 rows, 12 confounders", name, taken, np.sqrt(np.mean(errors**2))))
     return rows
+
+
+def _attributions() -> list[dict[str, object]]:
+    rng = np.random.default_rng(0)
+    columns, edges = {}, []
+    for name in (f"x{number}" for number in range(10)):
+        causes = [cause for cause in columns if rng.random() < 0.35]
+        columns[name] = sum(np.tanh(columns[cause]) for cause in causes) + rng.normal(size=1_000)
+        edges += [*(f"{cause} -> {name}" for cause in causes), f"{name} -> y"]
+    outcome = sum(columns.values()) / 2 + columns["x0"] * columns["x1"] + rng.normal(size=1_000)
+    table = pl.DataFrame({**columns, "y": outcome})
+    study = ac.Study(table, "; ".join(edges))
+    return [
+        _row(
+            "Shares of 1,000 rows, 10 continuous variables",
+            f"askcause, {kind}",
+            seconds(lambda kind=kind: study.ask(ac.Attribution("y", kind=kind)).shares(table), 1),
+        )
+        for kind in ("do", "causal", "asymmetric", "flow")
+    ]
 
 
 def _whole_commands() -> list[dict[str, object]]:

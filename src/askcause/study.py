@@ -40,7 +40,7 @@ from askcause.questions import (
 )
 from askcause.results import Result
 from askcause.table import Rows, Table, open_table
-from askcause.table.cluster import is_dask_frame, on_cluster, spread
+from askcause.table.cluster import on_cluster, spread
 from askcause.words import listed
 
 Adjust = str | Sequence[str]
@@ -108,7 +108,7 @@ class Study:
         opened = partial(open_table, names=self.graph.observed, **options)  # type: ignore[arg-type]
         self._table: Table = opened(data)
         self._inputs: tuple[Path, ...] = self._table.paths
-        self._scheduler, self._remote = scheduler, scheduler is not None or is_dask_frame(data)
+        self._scheduler = scheduler
         if scheduler is not None:
             self._table = opened(spread(data, self._inputs))
         if isinstance(graph, str | os.PathLike) and os.path.isfile(graph):  # noqa: PTH113 (Path raises on long text)
@@ -165,7 +165,9 @@ class Study:
         return f"<Study of {listed(self.graph.observed)}>"
 
     def _run(self, work: Callable[[], Result]) -> Result:
-        return on_cluster(partial(_without_rows, work), self._scheduler) if self._remote else work()
+        if self._scheduler is None and not self._table.in_dask:
+            return work()
+        return on_cluster(partial(_without_rows, work), self._scheduler)
 
 
 def _answered(

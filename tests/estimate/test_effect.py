@@ -227,7 +227,7 @@ def test_no_option_is_ignored(options, says):
 def test_arms_with_unlike_surfaces_get_models_of_their_own():
     rng = np.random.default_rng(0)
     x, t = rng.normal(size=(6, 700)), rng.binomial(1, 0.2, size=700)
-    treated, untreated = x.sum(axis=0), 3 * np.exp(x.sum(axis=0) / 3)
+    treated, untreated = -x.sum(axis=0), 3 * np.exp(x.sum(axis=0) / 3)
     columns = {f"X{number}": column for number, column in enumerate(x)}
     table = pl.DataFrame({**columns, "T": t, "Y": np.where(t, treated, untreated) + rng.normal(size=700)})
     answer = effect(table, "; ".join(["T -> Y", *(f"{name} -> Y" for name in columns)]))

@@ -36,6 +36,13 @@ def test_the_workers_give_the_same_answer_and_no_row_reaches_the_client(client, 
     assert answer._result.fitted is None
 
 
+def test_rows_are_scored_on_the_workers_in_their_order(client, monkeypatch):
+    question = ac.Uplift("T", on="Y")
+    expected = ac.Study(strata(), CONFOUNDED).ask(question).predict()
+    monkeypatch.setattr(Table, "_cells", lambda *_: pytest.fail("the client read rows"))
+    assert ac.Study(in_dask(strata()), CONFOUNDED).ask(question).predict() == pytest.approx(expected)
+
+
 def test_a_refusal_comes_back_as_it_is(client):
     with pytest.raises(ac.InputError, match=r"^T has no value 7"):
         effect(in_dask(strata()), level=7)

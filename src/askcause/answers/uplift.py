@@ -21,6 +21,7 @@ from askcause.render.text import section_text
 from askcause.render.uplift import UpliftView, policy_section
 from askcause.results import Result
 from askcause.table import Table, open_table
+from askcause.table.cluster import on_cluster
 
 
 class UpliftAnswer(PlannedAnswer):
@@ -74,9 +75,14 @@ class UpliftAnswer(PlannedAnswer):
         return self._table
 
     def _scored(self, table: Table) -> tuple[Floats, list[Notice]]:
-        if not self._scorer.columns:
-            return np.zeros(table.original().height), []
-        return self._scorer.score(table.read(self._scorer.columns))
+        scorer = self._scorer
+
+        def score() -> tuple[Floats, list[Notice]]:
+            if not scorer.columns:
+                return np.zeros(table.original().height), []
+            return scorer.score(table.read(scorer.columns))
+
+        return on_cluster(score) if table.in_dask else score()
 
     @property
     def _scorer(self) -> Scorer:

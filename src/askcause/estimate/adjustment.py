@@ -63,9 +63,7 @@ class Adjustment(Technique):
             return None
         if np.ptp(outcome := self.sample.outcome[group.members]) == 0:
             # The residuals here are only the models' own error, which would pass for a precise effect.
-            message = (
-                f"{self.sample.plan.question.on} never varies{group.place}, so no interval can be given."
-            )
+            message = f"{self.sample.plan.question.on} never varies{group.place}, so there is no interval."
             self.warnings.append(Notice("no_interval", message))
             return [mean(outcome, group.rows).without_interval() for _ in arms]
         estimates = []

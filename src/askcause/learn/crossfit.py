@@ -149,16 +149,11 @@ class CrossFitter:
         if not self._used_folds:
             return "The models are cell means: every cell is well filled."
         folds, repeats = folds_and_repeats(self.count.sum())
-        sampled = self.learner and self.count.sum() * (1 - 1 / folds) > MOST_TRAINING_ROWS
-        spaced = not self.learner and len(self.count) * (1 - 1 / folds) > default.MOST_LINEAR_ROWS
-        return (
-            f"Models: {self.learner or default.DESCRIPTION}, cross-fitted over {folds} folds"
-            + (f" and averaged over {repeats} splits" if repeats > 1 else "")
-            + (f", each trained on a sample of {counted(MOST_TRAINING_ROWS, 'row')}" if sampled else "")
-            + f" (seed {self.seed})."
-            + (
-                f" The linear part learnt from {counted(default.MOST_LINEAR_ROWS, 'evenly spaced row')}."
-                if spaced
-                else ""
-            )
-        )
+        splits = f" and averaged over {repeats} splits" if repeats > 1 else ""
+        told = f"Models: {self.learner or default.DESCRIPTION}, cross-fitted over {folds} folds{splits}"
+        training = 1 - 1 / folds
+        if self.learner and self.count.sum() * training > MOST_TRAINING_ROWS:
+            told += f"; each learnt from a sample of {counted(MOST_TRAINING_ROWS, 'row')}"
+        elif not self.learner and len(self.count) * training > default.MOST_LINEAR_ROWS:
+            told += f"; the linear part learnt from {counted(default.MOST_LINEAR_ROWS, 'evenly spaced row')}"
+        return f"{told} (seed {self.seed})."

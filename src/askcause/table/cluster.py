@@ -19,10 +19,6 @@ Outcome = TypeVar("Outcome")
 SECONDS_TO_CONNECT = 10
 
 
-def is_dask_frame(data: object) -> bool:
-    return type(data).__module__.startswith("dask")
-
-
 def spread(data: Any, paths: Sequence[Path]) -> Any:
     """Parquet files as a Dask frame, which the workers read in parts. Other data as they are."""
     if not paths or any(path.suffix.lower() != ".parquet" for path in paths):
@@ -30,7 +26,7 @@ def spread(data: Any, paths: Sequence[Path]) -> Any:
     return optional("dask.dataframe", "dask").read_parquet(str(Path(os.fspath(data)).expanduser().absolute()))
 
 
-def on_cluster(work: Callable[[], Outcome], scheduler: str | None) -> Outcome:
+def on_cluster(work: Callable[[], Outcome], scheduler: str | None = None) -> Outcome:
     """Do `work` on a worker of the cluster at `scheduler`, or of the current client's; with neither, here."""
     with _client(scheduler) as client:
         if client is None:

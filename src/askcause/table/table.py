@@ -11,6 +11,7 @@ from askcause.kinds import Floats
 from askcause.table.cells import read_cells, read_cells_as
 from askcause.table.columns import Column
 from askcause.table.describing import describe, refuse_plain_identifier
+from askcause.table.engines import DaskSource
 from askcause.table.header import Header, latent_advice
 from askcause.table.numbers import plain_numbers
 from askcause.table.opening import failures_explained, open_source
@@ -54,6 +55,7 @@ class Table:
         self._source, self._header = source, Header(source)
         self.header: tuple[str, ...] = source.header
         self.paths: tuple[Path, ...] = source.paths
+        self.in_dask = isinstance(source, DaskSource)
         self._versions = _versions(self.paths)
         find = self._header.position
         self._roles = {role: find(name, f" It was given as {role}.") for role, name in roles.items()}
