@@ -2,8 +2,16 @@
 
 import difflib
 import math
+import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable
+
+from askcause.notices import Notice
+
+WIDTH = 100
+# Characters that steer a terminal or reorder a line, and those that no encoding can write.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def folded(text: str) -> str:
@@ -46,3 +54,30 @@ def rounded(number: float, digits: int = 3) -> str:
         return f"{number + 0.0:.{digits}g}"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(number))))
     return f"{number:,.{decimals}f}"
+
+
+def inert(text: object) -> str:
+    """One line in which control characters, such as a terminal's escape codes, are spelled out."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def wrapped(text: str, lead: str = "", hang: int = 0) -> str:
+    """One paragraph, with `lead` before its first line and the others aligned under it."""
+    return textwrap.fill(
+        inert(text),
+        WIDTH,
+        initial_indent=lead,
+        subsequent_indent=" " * (len(lead) + hang),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def titled(title: str, paragraphs: Iterable[str], points: Iterable[str]) -> str:
+    """A heading, with its paragraphs and points wrapped beneath it."""
+    prose = [wrapped(paragraph, "  ") for paragraph in paragraphs]
+    return "\n".join([inert(title), *prose, *(wrapped(point, "  - ") for point in points)])
+
+
+def warnings_text(warnings: Iterable[Notice]) -> str:
+    return "\n".join(wrapped(f"Warning ({warning.code}): {warning.message}", hang=2) for warning in warnings)

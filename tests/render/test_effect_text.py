@@ -9,8 +9,9 @@ from known import RENEWAL_BIF
 
 from askcause import Effect, Graph, InputError, Network
 from askcause.notices import Notice
-from askcause.render.phrases import inert, label
+from askcause.render.phrases import label
 from askcause.render.tables import MOST_ROWS, text_table
+from askcause.words import inert
 
 NO_BOUNDS = {"std_error": None, "conf_low": None, "conf_high": None}
 

@@ -76,7 +76,12 @@ Counts: TypeAlias = Annotated[
 ]
 Types: TypeAlias = Annotated[
     list[str] | None,
-    flag(TABLE, "NAME=KIND", "Read a column as a number, a category or a date.", several=True),
+    flag(
+        TABLE,
+        "NAME=KIND",
+        "A column's kind: number, category, date, decimal_point, decimal_comma, day_first or month_first.",
+        several=True,
+    ),
 ]
 Sheet: TypeAlias = Annotated[str | None, flag(TABLE, "NAME", "The sheet of a workbook.")]
 Json: TypeAlias = Annotated[

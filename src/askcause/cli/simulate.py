@@ -9,7 +9,7 @@ from askcause.cli.flags import OUTPUT, QUESTION, flag
 from askcause.cli.output import check_targets
 from askcause.cli.source import files_named, read_network
 from askcause.cli.terminal import tell, working
-from askcause.table.writing import write_table
+from askcause.table.writing import table_format, write_table
 from askcause.words import counted
 
 
@@ -18,7 +18,7 @@ def simulate(
     /,
     *,
     rows: Annotated[int, flag(QUESTION, "N", "How many rows to draw.")],
-    out: Annotated[str, flag(OUTPUT, "FILE", "The table to write. Its suffix chooses the format.")],
+    out: Annotated[str, flag(OUTPUT, "FILE", "The table to write, as .csv, .tsv or .parquet.")],
     latent: flags.Latent = None,
     seed: flags.Seed = 0,
 ) -> None:
@@ -27,6 +27,7 @@ def simulate(
     Example: askcause simulate renewal.bif --latent Loyalty --rows 10000 --out customers.csv
     """
     check_targets([out], files_named(network))
+    table_format(out)
     with working():
         table = read_network(network, latent).sample(rows, seed)
     write_table(table, out)

@@ -28,8 +28,8 @@ class Source:
         str,
         Parameter(
             group=QUESTION,
-            help="A table (CSV, TSV, Parquet, xlsx, gzipped text or a glob); "
-            "or, with no --graph, a network file, for an exact answer.",
+            help="A table (CSV, TSV, Parquet, xlsx, gzipped text or a glob); or, "
+            "for an exact effect, response, mediation or drivers, a network file with no --graph.",
         ),
     ]
     _: KW_ONLY
@@ -100,8 +100,9 @@ class Source:
     def _network(self) -> Network:
         if not is_network_file(self.data):
             raise InputError(
-                f"{self.data} is not a network file (such as .bif), so it needs a causal "
-                "graph: a table alone cannot tell causes from effects. Give one with --graph."
+                f"{self.data} needs a causal graph: a table alone cannot tell causes from effects. Give one "
+                "with --graph, as a file or as text such as 'Age -> Drug -> Cure; Age -> Cure'. Only a "
+                "network file (such as .bif) needs none."
             )
         return read_network(self.data, self.latent)
 

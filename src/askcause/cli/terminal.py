@@ -9,8 +9,7 @@ from typing import Any
 
 from askcause.notices import Notice
 from askcause.progress import watched_by
-from askcause.render.phrases import inert
-from askcause.render.text import warnings_text
+from askcause.words import inert, warnings_text
 
 SECONDS_BEFORE_A_BAR = 1.0
 

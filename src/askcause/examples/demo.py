@@ -10,9 +10,8 @@ from askcause.answers import Answer, AuditAnswer, EffectAnswer
 from askcause.network import Network
 from askcause.questions import Effect
 from askcause.render.document import as_json
-from askcause.render.text import wrapped
 from askcause.study import Study
-from askcause.words import listed
+from askcause.words import listed, wrapped
 
 ROWS = 50_000
 QUESTION = Effect("Discount", on="Renewal")

@@ -30,10 +30,6 @@ class Part(NamedTuple):
     paragraphs: list[str]
     points: list[str]
 
-    def __str__(self) -> str:
-        lines = [*self.paragraphs, *(f"- {point}" for point in self.points)]
-        return "\n  ".join([self.title, *lines])
-
 
 def outline(plan: "Plan") -> tuple[Part, Part]:
     """The route with its reasons, and the assumptions."""

@@ -16,7 +16,7 @@ from askcause.identify.reasons import Reason, sentences
 from askcause.identify.reasons import Role as Role
 from askcause.notices import Notice
 from askcause.questions import Mediation, TreatmentQuestion
-from askcause.words import listed
+from askcause.words import listed, titled, warnings_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -138,5 +138,5 @@ class Plan:
         return f"Adjust for {held}." if held else "Nothing needs adjusting for."
 
     def __str__(self) -> str:
-        warnings = [f"Warning ({warning.code}): {warning}" for warning in self.warnings]
-        return "\n\n".join([*map(str, outline(self)), *warnings])
+        blocks = [*(titled(*part) for part in outline(self)), warnings_text(self.warnings)]
+        return "\n\n".join(filter(None, blocks))

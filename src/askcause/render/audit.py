@@ -14,8 +14,9 @@ from askcause.render.audit_plot import MOST_DRAWN, plot_audit
 from askcause.render.drivers import cut_short, plans_sections, said_of, sides
 from askcause.render.graph_picture import plot_graph
 from askcause.render.tables import text_table
-from askcause.render.text import section_text, wrapped
+from askcause.render.text import section_text
 from askcause.render.view import Section, View
+from askcause.words import wrapped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

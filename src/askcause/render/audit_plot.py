@@ -12,6 +12,7 @@ from askcause.render.phrases import label
 from askcause.render.plots import draw_beeswarm, draw_intervals, label_rows
 from askcause.render.style import BLUE, GREEN, GREY, INK, RED, drawing
 from askcause.results import Result
+from askcause.words import inert
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -110,7 +111,7 @@ def _name_row(axes: "Axes", height: int, row: dict[str, Any]) -> None:
 
 def _clipped(text: str, width: int) -> str:
     """On one line, keeping both ends: long names often differ only in the last word."""
-    text = phrases.inert(text)
+    text = inert(text)
     return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
 
 

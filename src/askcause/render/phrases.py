@@ -7,17 +7,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from askcause.results import Result
-from askcause.words import rounded, shown
+from askcause.words import inert, rounded, shown
 
-# Characters that steer a terminal or reorder a line, and those that no encoding can write.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _INNER_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=_)")
 _KEEP_TABS: dict[str, Any] = {"expand_tabs": False, "replace_whitespace": False}
-
-
-def inert(text: object) -> str:
-    """One line in which control characters, such as a terminal's escape codes, are spelled out."""
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
 def label(text: object, width: int = 28, lines: int = 3) -> str:

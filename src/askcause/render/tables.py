@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from askcause.render.phrases import inert, interval_name, tupled
-from askcause.words import rounded, shown
+from askcause.render.phrases import interval_name, tupled
+from askcause.words import inert, rounded, shown
 
 MOST_ROWS = 200
 _ESTIMATES = ("estimate", "std_error", "conf_low", "conf_high")

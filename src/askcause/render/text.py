@@ -4,13 +4,10 @@ import textwrap
 from collections.abc import Iterable
 
 from askcause.identify.plans import Plan
-from askcause.notices import Notice
-from askcause.render.phrases import inert
 from askcause.render.plan import plan_sections
 from askcause.render.tables import text_table
 from askcause.render.view import Section, View
-
-WIDTH = 100
+from askcause.words import titled, warnings_text, wrapped
 
 
 def answer_text(view: View, *, warnings: bool = True) -> str:
@@ -35,25 +32,7 @@ def plan_text(plan: Plan, alternatives: Iterable[Iterable[str]]) -> str:
 def section_text(section: Section, confidence: float = 0.95) -> str:
     if not section.has_text:
         return ""
-    lines = [inert(section.title)]
-    lines += [wrapped(paragraph, "  ") for paragraph in section.paragraphs]
-    lines += [wrapped(point, "  - ") for point in section.points]
+    lines = [titled(section.title, section.paragraphs, section.points)]
     if section.table is not None:
         lines.append(textwrap.indent(text_table(section.table, confidence), "  "))
     return "\n".join(lines)
-
-
-def warnings_text(warnings: Iterable[Notice]) -> str:
-    return "\n".join(wrapped(f"Warning ({warning.code}): {warning.message}", hang=2) for warning in warnings)
-
-
-def wrapped(text: str, lead: str = "", hang: int = 0) -> str:
-    """One paragraph, with `lead` before its first line and the others aligned under it."""
-    return textwrap.fill(
-        inert(text),
-        WIDTH,
-        initial_indent=lead,
-        subsequent_indent=" " * (len(lead) + hang),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
