@@ -68,7 +68,7 @@ def _discrete() -> list[dict[str, object]]:
 
 
 def _nonlinear() -> list[dict[str, object]]:
-    """The error is the root mean squared distance from the oracle, which leaves out the noise that all share."""
+    """The error is the root mean squared distance from the oracle: the noise that all share is left out."""
     samples, rows = [mixed(100_000, seed) for seed in range(5)], []
     for name, tool in {"askcause": tools.askcause, "DoubleML, LightGBM": tools.doubleml}.items():
         start = time.process_time()

@@ -98,17 +98,17 @@ class Study:
     ) -> None:
         if not isinstance(seed, Integral) or not 0 <= seed < 2**31:
             raise InputError(f"seed must be a whole number from 0 to {2**31 - 1:,}, not {seed!r}.")
-        if not isinstance(confidence, Real) or not 0 < confidence < 1:
+        if not isinstance(confidence, Real) or not 0 < confidence < 1 - 1e-12:
             raise InputError(f"confidence must lie between 0 and 1, as 0.95 does, not {confidence!r}.")
         custom = None if learner is None else CustomLearner.of(learner)
         self._settings: Settings = Settings(custom, int(seed), float(confidence))
         self.graph: Graph = as_graph(graph)
         _refuse_patterns(self.graph.observed)
         options = {"counts": counts, "weights": weights, "cluster": cluster, "types": types, "sheet": sheet}
-        opened = partial(open_table, names=self.graph.observed, **options)  # type: ignore[arg-type]
+        opened = partial(open_table, names=self.graph.observed, **options)
         self._table: Table = opened(data)
         self._inputs: tuple[Path, ...] = self._table.paths
-        self._scheduler = scheduler
+        self._scheduler: str | None = scheduler
         if scheduler is not None:
             self._table = opened(spread(data, self._inputs))
         if isinstance(graph, str | os.PathLike) and os.path.isfile(graph):  # noqa: PTH113 (Path raises on long text)
@@ -159,6 +159,8 @@ class Study:
         """Test the independences that the graph implies, and whether any failure matters for `question`."""
         seed, confidence = self._settings.seed, self._settings.confidence
         result = self._run(partial(check_graph, Check(question), self.graph, self._table, seed, confidence))
+        if self._settings.learner:
+            result = replace(result, method=(*result.method, "The tests do not use the study's learner."))
         return answers.CheckAnswer(result, self._inputs)
 
     def __repr__(self) -> str:

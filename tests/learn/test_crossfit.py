@@ -131,3 +131,10 @@ def test_a_regressor_serves_for_both_models_and_is_seeded_and_left_unfitted():
 def test_a_learner_that_cannot_serve_is_refused(learner, says):
     with pytest.raises(ac.InputError, match=says):
         effect(strata(), study={"learner": learner})
+
+
+def test_one_far_outlier_is_not_predicted_by_its_square():
+    rng = np.random.default_rng(0)
+    values = np.append(rng.normal(size=2_000), 40)[:, None]
+    fit = fitter(2_001).fit(numbers(values), np.minimum(values[:, 0] ** 2, 16) + rng.normal(size=2_001))
+    assert fit.held_out()[-1] < 40

@@ -67,7 +67,7 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client, tmp_path):
         except FileExistsError:
             time.sleep(0.1)
             return part
-        os.kill(os.getpid(), signal.SIGKILL)
+        return os.kill(os.getpid(), signal.SIGKILL)
 
     frame = in_dask(strata())
     answer = effect(frame.map_partitions(die_once, meta=frame._meta))

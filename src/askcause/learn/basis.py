@@ -16,6 +16,7 @@ MOST_LEVELS = 60
 KNOTS = 41
 WAVES = 9
 DECAY = 1.5
+FURTHEST_IN_A_PRODUCT = 4
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,17 @@ class Shape:
             return np.isnan(x)[None].astype(float)
         if self.kind == "levels":
             return np.array([x == code for code in self.points], dtype=float)
-        expanded = np.interp(x, self.points, self.heights)[None]
-        if self.kind == "curve":
-            expanded = np.polynomial.chebyshev.chebvander(expanded[0], self.width).T[1:]
+        if self.kind == "line":
+            (least, greatest), (low, high) = self.points, self.heights
+            expanded = low + (np.clip(x[None], least, greatest) - least) * ((high - low) / (greatest - least))
+        else:
+            expanded = np.ones((self.width + 1, len(x)))
+            expanded[1] = np.interp(x, self.points, self.heights)
+            twice = 2 * expanded[1]
+            for wave in range(2, self.width + 1):
+                np.multiply(twice, expanded[wave - 1], out=expanded[wave])
+                expanded[wave] -= expanded[wave - 2]
+            expanded = expanded[1:]
             expanded *= 2 / np.arange(1, self.width + 1)[:, None] ** DECAY
         expanded[:, np.isnan(x)] = 0
         return expanded
@@ -65,7 +74,7 @@ class Basis:
 
     def __init__(self, values: Floats) -> None:
         self.values = values
-        self._expanded: dict[Shape, Floats] = {}
+        self._expanded: dict[object, Floats] = {}
 
     def design(self, terms: Sequence[Term]) -> Floats:
         """The design matrix, transposed: one row for each coefficient."""
@@ -78,9 +87,11 @@ class Basis:
         return matrix
 
     def _expand(self, shape: Shape) -> Floats:
-        if shape not in self._expanded:
-            self._expanded[shape] = shape.expand(self.values)
-        return self._expanded[shape]
+        # A curve of few waves is the top of the same curve with more.
+        key = (shape.column, shape.kind, shape.points)
+        if len(self._expanded.get(key, ())) < shape.width:
+            self._expanded[key] = shape.expand(self.values)
+        return self._expanded[key][: shape.width]
 
 
 def design(terms: Sequence[Term], values: Floats) -> Floats:
@@ -104,7 +115,9 @@ def choose_terms(features: Features, weight: Floats, most_columns: int) -> tuple
 
     bent = {shape.column for shape in shapes if shape.kind == "curve"}
     squares = [
-        Term((shape, shape), "square") for shape in shapes if shape.kind == "line" and shape.column in bent
+        Term((tamed(shape),) * 2, "square")
+        for shape in shapes
+        if shape.kind == "line" and shape.column in bent
     ]
     straight = [shape for shape in settable if shape.kind != "curve"]
     pairs = [*itertools.combinations(straight, 2), *itertools.product(straight, others)]
@@ -135,6 +148,15 @@ def shapes_of(features: Features, weight: Floats, waves: int = 0) -> Iterator[Sh
         yield _line(column, distinct, mass)
         if waves and len(distinct) > 2:
             yield _curve(column, distinct, mass, min(waves, len(distinct) - 1))
+
+
+def tamed(shape: Shape) -> Shape:
+    """A line that is flat beyond a few standard deviations: one outlier, squared, can outweigh a table."""
+    if shape.kind != "line":
+        return shape
+    heights = np.clip(shape.heights, -FURTHEST_IN_A_PRODUCT, FURTHEST_IN_A_PRODUCT)
+    points = np.interp(heights, shape.heights, shape.points)
+    return replace(shape, points=tuple(points.tolist()), heights=tuple(heights.tolist()))
 
 
 def _line(column: int, distinct: Floats, mass: Floats) -> Shape:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from askcause.kinds import Floats, Ints
-from askcause.learn.basis import choose_terms, shapes_of
+from askcause.learn.basis import choose_terms, shapes_of, tamed
 from askcause.learn.boosting import boost
 from askcause.learn.linear import Linear, fit_linear, most_columns
 from askcause.learn.products import WAVES_IN_A_PRODUCT
@@ -48,7 +48,7 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
     standard = replace(task, target=(task.target - shift) / scale)
     spaced = _spaced(task, np.arange(len(task.target)), task.weight)
     terms = choose_terms(spaced.features, spaced.weight, most_columns(len(spaced.target)))
-    factors = list(shapes_of(spaced.features, spaced.weight, WAVES_IN_A_PRODUCT))
+    factors = [tamed(shape) for shape in shapes_of(spaced.features, spaced.weight, WAVES_IN_A_PRODUCT)]
 
     def linear_part(fold: Fold) -> tuple[Linear, Floats]:
         linear = fit_linear(_spaced(standard, *fold.training(task.weight)), terms, factors)

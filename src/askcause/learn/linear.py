@@ -111,9 +111,7 @@ class _Ridge:
         families = np.array([term.family for term in self.terms])
         term_of = np.repeat(np.arange(len(widths)), widths)
         spread = np.sqrt(self.variance[term_of])
-        precision = gram * np.outer(spread, spread)
-        # The factor keeps 10^12 collinear rows invertible.
-        np.fill_diagonal(precision, 1 + np.diag(precision) * (1 + 1e-11))
+        precision = np.eye(len(gram)) + gram * np.outer(spread, spread)
         root = _triangular_inverse(np.linalg.cholesky(precision))
         self.coefficients = spread * (root.T @ (root @ (spread * moments)))
         self.freedom = np.bincount(term_of, np.maximum(1 - (root**2).sum(axis=0), 1e-12)).astype(float)
@@ -126,11 +124,13 @@ class _Ridge:
 
 
 def _gram(matrix: Floats, weight: Floats) -> Floats:
+    """Multiplied in single precision, at twice the speed. The diagonal is raised past what that can lose."""
     gram = np.zeros((len(matrix), len(matrix)))
     for start in range(0, len(weight), ROWS_AT_ONCE):
-        part = matrix[:, start : start + ROWS_AT_ONCE] * np.sqrt(weight[start : start + ROWS_AT_ONCE])
+        rows = slice(start, start + ROWS_AT_ONCE)
+        part = np.multiply(matrix[:, rows], np.sqrt(weight[rows]), dtype=np.float32)
         gram += part @ part.T
-    return gram
+    return gram + 3e-5 * np.diag(np.diag(gram))
 
 
 def _triangular_inverse(lower: Floats) -> Floats:

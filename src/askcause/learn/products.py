@@ -8,8 +8,8 @@ from askcause.kinds import Floats
 from askcause.learn.basis import Basis, Shape, Term
 from askcause.learn.task import Task
 
-WAVES_IN_A_PRODUCT = 3
-MOST_MULTIPLICATIONS = 5e8
+WAVES_IN_A_PRODUCT = 4
+MOST_MULTIPLICATIONS = 4e8
 
 
 def called_for(
@@ -50,11 +50,13 @@ def _surprise(task: Task, residual: Floats, stems: Sequence[Term], factors: Sequ
         None, None, int(len(residual) * widths[0].sum() * widths[1].sum() / MOST_MULTIPLICATIONS) + 1
     )
     weight, residual, basis = task.weight[rows], residual[rows], Basis(task.features.values[rows])
-    left, right = basis.design(stems), basis.design(factors)
+    left = basis.design(stems).astype(np.float32)
+    right = left[: widths[1].sum()]  # the stems begin with the factors
     # Halfway to the pooled variance: a row's own square is too noisy for a rare product.
     variance = (residual**2 + np.average(residual**2, weights=weight)) / 2
-    scores = (left * (weight * residual)) @ right.T
-    squares = scores**2 / np.maximum((left**2 * (weight * variance)) @ right.T**2, 1e-300)
+    scores = left @ (right * (weight * residual).astype(np.float32)).T
+    variances = left**2 @ (right**2 * (weight * variance).astype(np.float32)).T
+    squares = scores.astype(float) ** 2 / (variances.astype(float) + 1e-30)
     for axis, width in enumerate(widths):
         squares = np.add.reduceat(squares, np.cumsum(width) - width, axis=axis)
     # Wilson and Hilferty's cube root turns a chi-square into a normal deviate.

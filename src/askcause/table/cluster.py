@@ -39,8 +39,8 @@ def on_cluster(work: Callable[[], Outcome], scheduler: str | None = None) -> Out
             raise
         except Exception as error:  # a lost worker, a lost scheduler, a worker that lacks a package or a file
             raise InputError(
-                f"The Dask cluster could not finish: {type(error).__name__}: {error} Each worker needs the same "
-                "askcause, access to the data, and memory for the plan's columns."
+                f"The Dask cluster could not finish: {type(error).__name__}: {error} Each worker needs "
+                "the same askcause, access to the data, and memory for the plan's columns."
             ) from error
         return outcome
 
