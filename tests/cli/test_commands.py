@@ -248,3 +248,19 @@ def test_ctrl_c_while_writing_leaves_no_file(run, tmp_path, monkeypatch):
     monkeypatch.setattr("askcause.render.figure.StyledFigure.savefig", interrupted)
     assert run(*PLAN, *ASK, "--plot", "plan.png") == (130, "", "")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["customers.csv", "customers.txt"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (["--report", "report.pdf"], "in .html"),
+        (["--save", "report.html"], "--report"),
+        (["--level", "One", "year"], "in quotes"),
+    ],
+)
+def test_a_newcomers_mistake_is_named_and_writes_nothing(mistake, advice, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    before = set(tmp_path.iterdir())
+    assert main(["effect", str(RENEWAL_BIF), "--treatment", "Discount", "--on", "Renewal", *mistake]) == 2
+    assert advice in capsys.readouterr().err
+    assert set(tmp_path.iterdir()) == before

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from known import RENEWAL_GRAPH
+from known import RENEWAL_BIF, RENEWAL_GRAPH
 
-from askcause import Effect, Graph, plan
+from askcause import Effect, Graph, Network, Study, plan
 from askcause.render.graph_layout import MOST_NODES, lay_out
 from askcause.render.graph_picture import draw_graph, plot_graph
 from askcause.render.phrases import label
@@ -115,3 +115,9 @@ def test_the_beeswarm_keeps_each_dot_at_its_share_and_in_its_row():
         x, y = np.asarray(dots.get_offsets()).T
         assert x == pytest.approx(shares[row])
         assert abs(y - row).max() < 0.5
+
+
+def test_a_sensitivity_page_heads_the_effect_with_its_own_title():
+    network = Network(RENEWAL_BIF, latent=["Loyalty"])
+    effect = Study(network.sample(5000), network.graph).ask(Effect("Discount", on="Renewal"))
+    assert "The effect of Discount on Renewal: 1 against 0" in effect.sensitivity(against=[]).to_html()

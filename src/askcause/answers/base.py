@@ -1,12 +1,13 @@
 """What every answer can do."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
 from askcause.errors import InputError
-from askcause.files import PathLike
+from askcause.files import PathLike, check_target
 from askcause.identify.plans import Plan
 from askcause.notices import Notice
 from askcause.questions import Question
@@ -19,6 +20,19 @@ from askcause.store import save
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_OTHER_FORMATS = (".csv", ".html", ".json", ".parquet", ".pdf", ".png", ".svg", ".tsv", ".txt", ".xlsx")
+
+
+def check_stored_name(path: PathLike) -> None:
+    """Whoever saves to `report.html` expects a page, and would get an archive that no browser opens."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise InputError(
+            f"A stored answer is for askcause.load, and is not a {suffix} file. End its name in .askcause. "
+            "For a page, write to_html() to a file (--report); for a picture, plot().savefig (--plot); "
+            "for the numbers, table.write_csv or to_json() (--json)."
+        )
 
 
 class Answer:
@@ -76,6 +90,7 @@ class Answer:
 
     def save(self, path: PathLike) -> None:
         """Store the answer in a file that `askcause.load` reads."""
+        check_stored_name(check_target(path, self._inputs))
         save(self._result, path, self._inputs)
 
     def __repr__(self) -> str:

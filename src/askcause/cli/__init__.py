@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter
+from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter, UnusedCliTokensError
 
 from askcause import __version__
 from askcause.cli.terminal import tell
@@ -55,15 +55,20 @@ def _run(tokens: list[str]) -> int:
         status = command(*bound.args, **bound.kwargs)
     except CycloptsError as error:
         asked = " ".join(["askcause", *(error.command_chain or ())])
-        # A flag that takes several values will have swallowed a table's name that follows it.
-        no_table = isinstance(error, MissingArgumentError) and "--data" in str(error)
-        reason = (
-            f"DATA is missing. Name the table first, as in `{asked} table.csv ...`." if no_table else error
-        )
-        return _refuse(InputError(f"{reason}\nSee `{asked} --help`."), tokens)
+        return _refuse(InputError(f"{_explained(error, asked)}\nSee `{asked} --help`."), tokens)
     except AskcauseError as error:
         return _refuse(error, tokens)
     return status or 0
+
+
+def _explained(error: CycloptsError, asked: str) -> str:
+    # A flag that takes several values will have swallowed a table's name that follows it.
+    if isinstance(error, MissingArgumentError) and "--data" in str(error):
+        return f"DATA is missing. Name the table first, as in `{asked} table.csv ...`."
+    if isinstance(error, UnusedCliTokensError):
+        words = " ".join(error.unused_tokens or ())
+        return f'No flag takes {words!r}. Put a value that has spaces in quotes, as in --level "One year".'
+    return str(error)
 
 
 def _refuse(error: AskcauseError, tokens: list[str]) -> int:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, flag
-from askcause.cli.output import check_targets
+from askcause.cli.output import check_page, check_targets
 from askcause.cli.terminal import tell, working
 from askcause.examples.demo import Demo
 from askcause.files import replacing
@@ -16,6 +16,7 @@ def demo(
     json: flags.Json = False,
 ) -> None:
     """See in seconds why the columns that a model sees decide its answer."""
+    check_page(report)
     check_targets([report], [])
     with working():
         shown = Demo.run()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from askcause.answers import Answer
+from askcause.answers.base import check_stored_name
 from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, flag
 from askcause.cli.terminal import tell, warn, working
@@ -42,8 +43,11 @@ class Output:
 
     def check(self, inputs: Sequence[PathLike], *others: PathLike | None) -> None:
         """Refuse now what could not be written later. `others` are a command's own targets."""
-        check_picture(self.plot)
         check_targets([self.report, self.plot, self.save, *others], inputs)
+        check_picture(self.plot)
+        check_page(self.report)
+        if self.save is not None:
+            check_stored_name(self.save)
 
     def deliver(self, answer: Answer) -> None:
         # Files come first: a reader such as `head` may close standard output.
@@ -74,6 +78,11 @@ def check_picture(path: str | None) -> None:
         raise InputError(
             f"Cannot draw {path}: a picture's name must end in {listed(_PICTURE_SUFFIXES, 'or')}."
         )
+
+
+def check_page(path: str | None) -> None:
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so end {path} in .html. A browser can print it as a PDF.")
 
 
 def write_page(page: str, path: PathLike) -> None:

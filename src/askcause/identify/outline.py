@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _MOST_NAMES = 60
 _MOST_REASONS = 8
+_LONGEST_LIST = 24
 _ROLES: dict[Role, str] = {
     "instrument": "instrument",
     "mediator": "mediator",
@@ -43,11 +44,12 @@ def _formula(plan: "Plan") -> str:
     formula = str(plan.formula)
     crowd = [name for name in plan.covariates if name not in plan.question.given]
     letter = next((letter for letter in "ZWVU" if letter not in plan.graph.nodes), None)
-    if len(crowd) <= 4 or letter is None or ", ".join(crowd) not in formula:
+    short = len(crowd) < 3 or len(", ".join(crowd)) <= _LONGEST_LIST
+    if short or letter is None or ", ".join(crowd) not in formula:
         return formula
     given = [name for name in plan.covariates if name not in crowd]
-    for names, short in ((plan.covariates, [letter, *given]), (crowd, [letter])):
-        formula = formula.replace(", ".join(names), ", ".join(short))
+    for names, few in ((plan.covariates, [letter, *given]), (crowd, [letter])):
+        formula = formula.replace(", ".join(names), ", ".join(few))
     return f"{formula}, where {letter} is the {len(crowd):,} {'other ' * bool(given)}columns held fixed"
 
 

@@ -34,7 +34,7 @@ class EffectView(View):
         return cast(Effect, self.result.question)
 
     def title(self) -> str:
-        return f"The effect of {listed(self.question.treatments)} on {self.question.on}"
+        return sentence(self._subject)
 
     def finding(self) -> str:
         rows, plan = self.result.table.to_dicts(), self.result.plan
@@ -82,7 +82,7 @@ class EffectView(View):
                 self._draw_levels(panels[1], rows)
             for axes in panels:
                 label_rows(axes, [self._row_name(row) for row in rows])
-            heading = sentence(f"{self._whom({})}t{self.title()[1:]}: {self._compared}")
+            heading = sentence(f"{self._whom({})}{self._subject}: {self._compared}")
             if len(rows) < self.result.table.height:
                 heading += f" (the first {len(rows)} of {self.result.table.height:,} rows)"
             figure.suptitle(label(heading, 72), x=0.01, ha="left", weight="bold", size=11)
@@ -111,6 +111,10 @@ class EffectView(View):
         """What sets a row apart from the others."""
         level = "" if self._level else f"set to {shown(tupled(row['level']))}"
         return ", ".join(filter(None, [level, conditions(group_of(self.result, row))]))
+
+    @property
+    def _subject(self) -> str:
+        return f"the effect of {listed(self.question.treatments)} on {self.question.on}"
 
     @property
     def _level(self) -> str:

@@ -23,7 +23,7 @@ _MARKERS = "Ds^vP*X<>p"
 
 class SensitivityView(EffectView):
     def title(self) -> str:
-        return f"Could a hidden confounder erase t{super().title()[1:]}?"
+        return f"Could a hidden confounder erase {self._subject}?"
 
     def finding(self) -> str:
         rows = self._rows
