@@ -50,3 +50,9 @@ def test_mistakes_are_refused(customers, capsys, arguments, message):
     ac.Study(customers, RENEWAL_GRAPH).ask(ac.Effect("Discount", on="Renewal")).save("effect")
     assert main(arguments) == 2
     assert message in " ".join(capsys.readouterr().err.split())
+
+
+def test_a_positive_value_for_an_outcome_that_falls_is_pointed_out(customers):
+    answer = ac.Study(customers, RENEWAL_GRAPH).ask(ac.Uplift("Discount", on="Renewal", event=0))
+    assert "negative" in str(answer.policy(cost=1, value=100))
+    assert "negative" not in str(answer.policy(cost=1, value=-100))

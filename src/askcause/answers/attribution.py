@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class AttributionAnswer(ManyPlansAnswer):
-    view = AttributionView
+    _view_class = AttributionView
 
     def shares(
         self,

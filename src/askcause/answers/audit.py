@@ -5,7 +5,7 @@ from askcause.render.audit import AuditView
 
 
 class AuditAnswer(ManyPlansAnswer):
-    view = AuditView
+    _view_class = AuditView
 
     @property
     def verdicts(self) -> dict[str, str]:

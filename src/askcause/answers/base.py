@@ -21,7 +21,7 @@ from askcause.store import save
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OTHER_FORMATS = (".csv", ".html", ".json", ".parquet", ".pdf", ".png", ".svg", ".tsv", ".txt", ".xlsx")
+_OTHER_FORMATS = (".csv", ".html", ".pdf", ".png", ".svg", ".tsv", ".xlsx")
 
 
 def check_stored_name(path: PathLike) -> None:
@@ -38,13 +38,13 @@ def check_stored_name(path: PathLike) -> None:
 class Answer:
     """The answer to one question. Print it for the finding, the table, the plan and the warnings."""
 
-    view: ClassVar[type[View]]
+    _view_class: ClassVar[type[View]]
 
     def __init__(self, result: Result, inputs: Iterable[PathLike] = ()) -> None:
         """`inputs` are the files that the answer came from, which it never writes over."""
         self._result = result
         self._inputs = tuple(inputs)
-        self._view = self.view(result)
+        self._view = self._view_class(result)
 
     @property
     def question(self) -> Question:

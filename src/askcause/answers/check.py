@@ -5,4 +5,4 @@ from askcause.render.check import CheckView
 
 
 class CheckAnswer(Answer):
-    view = CheckView
+    _view_class = CheckView

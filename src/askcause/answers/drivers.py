@@ -5,4 +5,4 @@ from askcause.render.drivers import DriversView
 
 
 class DriversAnswer(ManyPlansAnswer):
-    view = DriversView
+    _view_class = DriversView

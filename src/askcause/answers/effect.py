@@ -9,7 +9,7 @@ from askcause.render.effect import EffectView
 
 
 class EffectAnswer(EstimateAnswer):
-    view = EffectView
+    _view_class = EffectView
 
     def sensitivity(self, against: str | Sequence[str] | None = None) -> Sensitivity:
         """How strong a hidden confounder would have to be to erase the effect.

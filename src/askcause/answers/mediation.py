@@ -5,4 +5,4 @@ from askcause.render.mediation import MediationView
 
 
 class MediationAnswer(EstimateAnswer):
-    view = MediationView
+    _view_class = MediationView

@@ -5,4 +5,4 @@ from askcause.render.possible_effects import PossibleEffectsView
 
 
 class PossibleEffectsAnswer(ManyPlansAnswer):
-    view = PossibleEffectsView
+    _view_class = PossibleEffectsView

@@ -5,4 +5,4 @@ from askcause.render.response import ResponseView
 
 
 class ResponseAnswer(EstimateAnswer):
-    view = ResponseView
+    _view_class = ResponseView

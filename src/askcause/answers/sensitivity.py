@@ -13,7 +13,7 @@ _BENCHMARK_NUMBERS = ("outcome_share", "treatment_share", "most_bias", "conf_low
 class Sensitivity(EstimateAnswer):
     """An effect whose table also has `robustness_value`, `robustness_interval` and `bias_scale`."""
 
-    view = SensitivityView
+    _view_class = SensitivityView
 
     @property
     def robustness_value(self) -> float:

@@ -25,7 +25,7 @@ from askcause.table.cluster import on_cluster
 
 
 class UpliftAnswer(PlannedAnswer):
-    view = UpliftView
+    _view_class = UpliftView
 
     def __init__(self, result: Result, inputs: Iterable[PathLike] = (), table: Table | None = None) -> None:
         """`table` is the study's own, which a stored answer does not have."""
@@ -55,12 +55,6 @@ class UpliftAnswer(PlannedAnswer):
             value: Of one more unit of the outcome, or of one more event; negative for an outcome to avoid.
         """
         return Policy(self, checked_stakes(cost, value))
-
-    @property
-    def stakes(self) -> Stakes | None:
-        """The cost and value of the policy that this answer shows, if it shows one."""
-        policy = self._result.facts.get("policy")
-        return policy and Stakes(policy["cost"], policy["value"])
 
     def _open(self, data: Any, types: Mapping[str, str] | None, sheet: str | None) -> Table:
         if data is not None:
@@ -125,6 +119,12 @@ class Policy:
     def __repr__(self) -> str:
         result = self.answer._result
         return section_text(policy_section(result), result.confidence)
+
+
+def stakes_of(answer: UpliftAnswer) -> Stakes | None:
+    """The cost and value of the policy that an answer shows, if it shows one."""
+    policy = answer._result.facts.get("policy")
+    return policy and Stakes(policy["cost"], policy["value"])
 
 
 def checked_stakes(cost: float, value: float) -> Stakes:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeAlias
 import polars as pl
 
 from askcause.answers import load
-from askcause.answers.uplift import UpliftAnswer, checked_stakes
+from askcause.answers.uplift import UpliftAnswer, checked_stakes, stakes_of
 from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, QUESTION, flag
 from askcause.cli.output import PRINTED, Output, check_targets
@@ -52,7 +52,11 @@ def uplift(
     out: Annotated[str | None, flag(OUTPUT, "FILE", _OUT_HELP)] = None,
     output: Output = PRINTED,
 ) -> None:
-    """For whom does a treatment work?"""
+    """For whom does a treatment work?
+
+    Example: askcause uplift customers.csv --graph customers.dot --treatment Discount --on Renewal --cost 6
+    --value 100 --out scores.csv
+    """
     question = Uplift(
         treatment, on, level=level, baseline=baseline, context=source.names(context), event=event
     )
@@ -94,7 +98,7 @@ def predict(
                 f"{answer} answers {type(stored.question).__name__}, which gives no number for each row. "
                 "Save an answer with `askcause uplift --save`."
             )
-        scored = _scored(stored, stakes or stored.stakes, data, types, sheet)
+        scored = _scored(stored, stakes or stakes_of(stored), data, types, sheet)
     _write(scored, out)
 
 

@@ -53,11 +53,16 @@ class AttributionView(View):
             finding += f" {listed(idle)} {'gets' if len(idle) == 1 else 'get'} exactly 0."
         return finding + f" These explain the model, and need not be effects on {on}." * (kind != "do")
 
+    @property
+    def _drawn(self) -> bool:
+        return bool(self.result.table["std_error"].abs().sum())
+
     def table(self) -> pl.DataFrame:
-        return self.result.table.drop("cause", "effect", strict=False)
+        return self.result.table.drop("cause", "effect", *["std_error"] * (not self._drawn), strict=False)
 
     def table_note(self) -> str:
-        note = "estimate is the mean absolute share, and std_error the error of the draws behind it."
+        error = ", and std_error the error of the draws behind it" if self._drawn else ""
+        note = f"estimate is the mean absolute share{error}."
         if "direct" in self.result.table.columns:
             note += " direct and indirect are the mean absolute parts, which may cancel within a row."
         return note

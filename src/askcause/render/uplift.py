@@ -43,6 +43,9 @@ class UpliftView(View):
         )
         return f"{overall} {self._verdict()}"
 
+    def table(self) -> pl.DataFrame:
+        return self.result.table.drop("treatment", "level", "baseline")
+
     def table_note(self) -> str:
         return (
             "Fifth 1 holds the rows with the highest predicted uplift. estimate is the effect measured on "
@@ -61,7 +64,7 @@ class UpliftView(View):
         nodes = self.result.details["segments"].with_row_index()
         leaves = nodes.filter(~pl.col("index").is_in(nodes["parent"].drop_nulls().to_list()))
         points = [
-            f"{change(self.result, leaf['uplift'])} where {leaf['rule']} ({_percent(leaf['share'])} of rows)"
+            f"Where {leaf['rule']} ({_percent(leaf['share'])} of rows): {change(self.result, leaf['uplift'])}"
             for leaf in leaves.sort("uplift", descending=True, maintain_order=True).to_dicts()
         ]
         # Segments of a ranking that failed its test would only dress up noise.
@@ -179,6 +182,11 @@ def policy_section(result: Result) -> Section:
         f"{'above' if value > 0 else 'below'} {change(result, cost / value)}: {_how_many(share)}.",
         _gains_told(policy["gains"], result.confidence),
     ]
+    if value > 0 and (result.facts["average"]["conf_high"] or 0) < 0:
+        paragraphs.append(
+            f"On average the treatment lowers {outcome(result)}, and a positive value counts that as a loss. "
+            "If lower is better, make the value negative."
+        )
     rules = policy["rules"] if 0 < share < 1 else []
     if rules:
         paragraphs.append(
