@@ -105,7 +105,7 @@ class Study:
         self.graph: Graph = as_graph(graph)
         _refuse_patterns(self.graph.observed)
         options = {"counts": counts, "weights": weights, "cluster": cluster, "types": types, "sheet": sheet}
-        opened = partial(open_table, names=self.graph.observed, **options)
+        opened = partial(open_table, names=self.graph.observed, of_graph=True, **options)
         self._table: Table = opened(data)
         self._inputs: tuple[Path, ...] = self._table.paths
         self._scheduler: str | None = scheduler

@@ -128,7 +128,7 @@ def test_a_late_fault_in_a_long_file_is_found(saved):
         ("a,b,c\n1,2,3,4\n1,2\n1,2,3\n", "Line 2 .* 4 cells"),
         ('a,b\n1,x\n2,"y\n3,z\n', "Line 3 .* quotation mark"),
         ("a,b,a\n1,2,3\n", "Columns 1 and 3 .* 'a'"),
-        ("aa,b\n1,2\n", r"Did you mean 'aa'\?.* a \[latent=true\]"),
+        ("aa,b\n1,2\n", r"Did you mean 'aa'\?"),
         (b"PK\x03\x04\x14\x00", "not text"),
         (gzip.compress(b"a,b\n" + b"1,2\n" * 99)[:-12], "Could not read"),
         (b"PAR1\x15 and no more", "Could not read"),

@@ -69,7 +69,7 @@ class Adjustment(Technique):
         estimates = []
         for arm, weight in zip(arms, weights, strict=True):
             predicted = mean(self.predicted[arm][group.members], group.rows, population)
-            if self.corrected and group.rows.count[weight > 0].sum() > 1:
+            if self.corrected and group.rows.units(weight > 0) > 1:
                 estimates.append(predicted + mean(self.residual[group.members], group.rows, weight))
             else:
                 estimates.append(predicted.without_interval())

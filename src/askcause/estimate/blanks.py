@@ -1,4 +1,4 @@
-"""Rows that lack the treatment or the outcome are left out; blanks elsewhere stay. Both are reported."""
+"""Rows that lack a needed value are left out; blanks elsewhere stay. Both are reported."""
 
 from collections.abc import Sequence
 

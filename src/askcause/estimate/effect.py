@@ -6,7 +6,7 @@ from typing import Any
 from askcause.errors import InputError
 from askcause.estimate.contrast import choose_comparison
 from askcause.estimate.groups import Group
-from askcause.estimate.intervals import Estimate, interval
+from askcause.estimate.intervals import Estimate, interval, standard_error
 from askcause.estimate.routes import fit_technique
 from askcause.estimate.sample import Sample, Settings, draw_sample
 from askcause.identify.plans import Plan
@@ -84,5 +84,15 @@ def _contrast(
             f"{rounded(baseline.value)}, and those have no {scale.replace('_', ' ')} with an interval. "
             'Use scale="difference".'
         )
+    if sample.outcome.min() < 0 and any(map(_may_be_negative, (level, baseline))):
+        raise InputError(
+            f"The mean of {question.on}{group.place} is {rounded(level.value)} against "
+            f"{rounded(baseline.value)}, and one of those could as well be 0 or less, so their ratio could "
+            'be anything. Use scale="difference".'
+        )
     logarithm = Estimate.log_odds if scale == "odds_ratio" else Estimate.log
     return interval(logarithm(level) - logarithm(baseline), confidence, logged=True)
+
+
+def _may_be_negative(estimate: Estimate) -> bool:
+    return estimate.value < 2 * (standard_error(estimate)[0] or 0)

@@ -9,7 +9,7 @@ from askcause.errors import InputError
 from askcause.estimate.contrast import treatment_values
 from askcause.estimate.groups import Group, matching, spelled
 from askcause.estimate.intervals import Estimate, quantile, standard_error
-from askcause.estimate.overlap import FEW_ROWS
+from askcause.estimate.overlap import too_few
 from askcause.estimate.propensities import Corrected, Propensities
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import Technique
@@ -83,13 +83,13 @@ class Instrument(Technique):
     def _count_rows(self, group: Group) -> None:
         for label, got in self.assigned.received.items():
             rows = group.rows.count[got[group.members]].sum()
-            found = f"The table has {counted(rows, 'row')} with {label}{group.place}"
             if rows < 2:
                 raise InputError(
-                    f"{found}, so the instrument allows no comparison. Leave such rows out with where."
+                    f"The table has {counted(rows, 'row')} with {label}{group.place}, so the instrument "
+                    "allows no comparison. Leave such rows out with where."
                 )
-            if rows < FEW_ROWS:
-                self.warnings.append(Notice("few_rows", f"{found}, so that interval may be too narrow."))
+            if shortage := too_few(group.rows, got[group.members], f"{label}{group.place}"):
+                self.warnings.append(shortage)
 
     def _warn_of_weakness(self, group: Group, strength: float, shift: Estimate, moved: Estimate) -> None:
         confidence = self.sample.settings.confidence

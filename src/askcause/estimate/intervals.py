@@ -61,7 +61,7 @@ def interval(estimate: Estimate, confidence: float, *, logged: bool = False) -> 
 
     With `logged`, the estimate is a logarithm: it and its bounds are turned back, but not its standard error.
     """
-    back = math.exp if logged else float
+    back = _exp if logged else float
     error, freedom = standard_error(estimate)
     if error is None:
         return {"estimate": back(estimate.value), "std_error": None, "conf_low": None, "conf_high": None}
@@ -72,6 +72,10 @@ def interval(estimate: Estimate, confidence: float, *, logged: bool = False) -> 
         "conf_low": back(estimate.value - margin),
         "conf_high": back(estimate.value + margin),
     }
+
+
+def _exp(value: float) -> float:
+    return math.exp(min(value, 700))  # any more overflows
 
 
 def standard_error(estimate: Estimate) -> tuple[float | None, float]:

@@ -72,7 +72,7 @@ class Corrected:
         """The mean prediction plus each weighted mean residual. An uncorrected model leaves no interval."""
         estimate = mean(self.predicted[group.members], group.rows)
         for residual, weight in self.corrections:
-            if group.rows.count[weight[group.members] > 0].sum() > 1:
+            if group.rows.units(weight[group.members] > 0) > 1:
                 estimate += mean(residual[group.members], group.rows, weight[group.members])
             else:
                 estimate = estimate.without_interval()

@@ -58,7 +58,7 @@ class Reach:
     def covers(self, group: Group, arm: Arm) -> bool:
         """Whether the group has the rows for a curve of its own, and the dose lies within theirs."""
         least, greatest = self._ranges[group]
-        return bool(group.rows.total >= FEW_ROWS and least <= self.sample.codes(arm)[0] <= greatest)
+        return bool(group.rows.worth() >= FEW_ROWS and least <= self.sample.codes(arm)[0] <= greatest)
 
     def warnings(self, arms: Sequence[Arm]) -> list[Notice]:
         found = [notice for group in self.sample.groups for notice in self._gaps(group, arms)]
@@ -68,8 +68,8 @@ class Reach:
         return bool(self.doses.min() <= self.sample.codes(arm)[0] <= self.doses.max())
 
     def _gaps(self, group: Group, arms: Sequence[Arm]) -> list[Notice]:
-        if group.rows.total < FEW_ROWS:
-            rows = counted(group.rows.total, "row")
+        if group.rows.worth() < FEW_ROWS:
+            rows = "weights worth " * group.rows.weighted + counted(group.rows.worth(), "row")
             return [
                 Notice(
                     "no_interval",

@@ -20,6 +20,7 @@ from askcause.estimate.sample import Sample, Settings, draw_sample
 from askcause.estimate.splines import heaps
 from askcause.estimate.technique import Technique
 from askcause.identify.plans import Plan
+from askcause.notices import Notice
 from askcause.questions import Response
 from askcause.questions.values import MOST_ARMS, Arm, all_arms, find_arm, plain
 from askcause.results import Result
@@ -87,6 +88,7 @@ def _curve(technique: Technique, group: Group, *, banded: bool) -> list[dict[str
     sample = technique.sample
     confidence = sample.settings.confidence
     means = [one for arm in technique.arms for one in technique.means(group, [arm]) or ()]
+    means = [_honest(one, technique, group, arm) for arm, one in zip(technique.arms, means, strict=True)]
     rows = [
         {
             "treatment": ", ".join(sample.plan.question.treatments),
@@ -104,6 +106,19 @@ def _curve(technique: Technique, group: Group, *, banded: bool) -> list[dict[str
             band = interval(estimate, stricter)
             row |= {"band_low": band["conf_low"], "band_high": band["conf_high"]}
     return rows
+
+
+def _honest(estimate: Estimate, technique: Technique, group: Group, arm: Arm) -> Estimate:
+    """Where an event never or always happened, the usual interval would call that certain."""
+    sample = technique.sample
+    if sample.event is None or not isinstance(technique, Adjustment):
+        return estimate
+    if len(np.unique(sample.outcome[group.members][technique.received[arm][group.members]])) != 1:
+        return estimate
+    rows = f"rows with {sample.label(arm)}{group.place}"
+    message = f"{sample.plan.question.on} never varies among {rows}, so no interval can be given."
+    technique.warnings.append(Notice("no_interval", message))
+    return estimate.without_interval()
 
 
 def _confidence_for_all(means: Sequence[Estimate], confidence: float) -> float:

@@ -1,6 +1,6 @@
 """The rows that one plan's models learn from, with the outcome as a number."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,6 +22,8 @@ from askcause.table.rows import Rows
 from askcause.words import counted, listed, shown
 
 FEW_CLUSTERS = 30
+FEW_IN_A_CATEGORY = 10
+MOST_IN_RARE_CATEGORIES = 0.25
 
 
 @dataclass(frozen=True)
@@ -101,18 +103,27 @@ class Sample:
 
 
 def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
-    """The plan's columns of `rows`, within `where`, less the rows that lack a treatment or the outcome."""
+    """The plan's columns of `rows`, within `where`, less the rows that lack one which cannot be blank."""
     question = plan.question
     rows = rows.select(plan.columns)
     where = conditions(rows, getattr(question, "where", None) or {})
     # A general formula may need the rows outside its context too.
     if where and plan.route != "general":
         rows = rows.take(matching(rows, where))
-    instrument = [name for name, role in plan.roles.items() if role == "instrument"]
-    rows, blanks = leave_out_blanks(rows, [*question.treatments, *instrument, question.on])
+    rows, blanks = leave_out_blanks(rows, _never_blank(plan))
     outcome, event = outcome_of(rows, question.on, question.event)
-    warnings = (*plan.warnings, *rows.warnings, *blanks, *_few_clusters(rows))
+    warnings = (*plan.warnings, *rows.warnings, *blanks, *_few_clusters(rows), *_rare_categories(rows, plan))
     return Sample(plan, settings, rows, outcome, event, where, warnings)
+
+
+def _never_blank(plan: Plan) -> list[str]:
+    """A mediator is among them: where it is blank, its part of the effect would be lost or called direct."""
+    question, mediators = plan.question, plan.mediators
+    if plan.route == "general" and not plan.stages:
+        moved = plan.graph.descendants(question.treatments).difference(question.variables)
+        mediators = tuple(name for name in plan.columns if name in moved)
+    instrument = [name for name, role in plan.roles.items() if role == "instrument"]
+    return [*question.treatments, *instrument, *mediators, question.on]
 
 
 def design_notes(rows: Rows) -> list[str]:
@@ -129,6 +140,23 @@ def _few_clusters(rows: Rows) -> list[Notice]:
     if rows.cluster is None or (clusters := len(np.unique(rows.cluster))) >= FEW_CLUSTERS:
         return []
     return [Notice("few_clusters", f"With only {counted(clusters, 'cluster')}, intervals may be too narrow.")]
+
+
+def _rare_categories(rows: Rows, plan: Plan) -> Iterator[Notice]:
+    """A model shrinks rare categories towards the rest, which adjusts for them only in part."""
+    for name in plan.covariates:
+        if (column := rows.columns[name]).categories > FEW_IN_A_CATEGORY:
+            codes = np.nan_to_num(column.encode(rows.frame[name]), nan=column.categories)
+            sizes = np.bincount(codes.astype(int), rows.count)
+            rare = sizes[(sizes > 0) & (sizes < FEW_IN_A_CATEGORY)]
+            if rare.sum() > MOST_IN_RARE_CATEGORIES * rows.total:
+                yield Notice(
+                    "rare_categories",
+                    f"{rare.sum() / rows.total:.0%} of the rows are in {len(rare):,} categories of {name} "
+                    f"that have fewer than {FEW_IN_A_CATEGORY} rows each, too few to adjust for in full. If "
+                    f"{name} sways the treatment, some confounding remains, and the interval leaves that "
+                    "doubt out. Merge similar categories.",
+                )
 
 
 def outcome_of(rows: Rows, name: str, event: Value | None) -> tuple[Floats, Value | None]:

@@ -118,8 +118,19 @@ def as_graph(source: object) -> Graph:
     if isinstance(source, os.PathLike):
         return Graph.read(source)
     if isinstance(source, str):
-        return Graph.read(source.strip()) if _names_a_file(source.strip()) else Graph.parse(source)
+        return Graph.read(source.strip()) if _names_a_file(source.strip()) else _from_text(source)
     return _finished(from_object(source))
+
+
+def _from_text(text: str) -> Graph:
+    graph = Graph.parse(text)
+    if graph.nodes == (text.strip(),) and suffix_of(text.strip()):
+        raise InputError(
+            f"{text.strip()!r} looks like a file's name, but a graph file ends in "
+            f"{listed((*_SAVED_SUFFIXES, '.gml', *NETWORK_SUFFIXES), 'or', most=20)}. "
+            "Check the name, and that the table comes first and the graph second."
+        )
+    return graph
 
 
 def _names_a_file(text: str) -> bool:

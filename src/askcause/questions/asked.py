@@ -237,7 +237,7 @@ def _checked(argument: str, given: Any) -> Any:
     if argument == "where":
         if not isinstance(given, Mapping):
             raise InputError(f"where must be like {{'Region': 'North'}}, not {given!r}.")
-        return _Conditions({_name(argument, name): _plain(value) for name, value in given.items()}) or None
+        return _Conditions({_name(argument, name): _one(name, one) for name, one in given.items()}) or None
     value = _plain(given)
     several = value if isinstance(value, tuple) else (value,)
     if argument in _ONE_NAME:
@@ -254,6 +254,15 @@ def _name(argument: str, given: object) -> str:
     if not isinstance(given, str):
         raise InputError(f"{argument} takes a variable's name as text, not {given!r}.")
     return given
+
+
+def _one(name: str, given: object) -> Any:
+    if isinstance(value := _plain(given), tuple):
+        raise InputError(
+            f"where takes one value of {name}, not {given!r}. Use by={name!r} for a row for each value, or "
+            "keep only the rows that you want in the table."
+        )
+    return value
 
 
 def _plain(given: Any) -> Any:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from typing import cast
 
 import polars as pl
 
@@ -10,6 +11,9 @@ from askcause.errors import InputError
 from askcause.table.categories import BLANKS
 from askcause.table.columns import few_values
 from askcause.table.reading import CellError, Reading
+
+# Beyond this, or its inverse, boosted trees see a whole column as one value.
+WIDEST = 1e30
 
 _MARKS = {"decimal_point": ".", "decimal_comma": ","}
 _UNIT = r"%|(?:US|NZ|HK|[RACS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
@@ -88,6 +92,12 @@ def tidy_numbers(numbers: pl.Series, name: str) -> pl.Series:
                 f"{name} holds an infinite value, perhaps from a division by zero, and no mean or model can "
                 "use it. Replace it with a number or a blank."
             )
+    if (largest := cast(float | None, numbers.abs().max())) and not 1 / WIDEST <= largest <= WIDEST:
+        raise InputError(
+            f"{name} reaches {largest:.3g} in size, and models work with columns between {1 / WIDEST:.0e} "
+            f"and {WIDEST:.0e}. If that stands for a missing value, leave the cell blank. Otherwise change "
+            "the unit or take logarithms."
+        )
     if all(((part == part.floor()) & (part.abs() <= 2**53)).all() for part in (numbers.head(100), numbers)):
         return numbers.cast(pl.Int64)
     zero = numbers == 0

@@ -11,8 +11,6 @@ from askcause.words import counted, shown
 
 MOST_ROWS = 10**15
 
-_LARGEST_WEIGHT = 1e100
-
 
 def read_counts(cells: pl.Series, reading: Reading, rows: Floats) -> Floats:
     """How many rows each cell stands for, given that it occurs in `rows` of them."""
@@ -50,7 +48,7 @@ def read_clusters(cells: pl.Series, reading: Reading, rows: Floats) -> Ints:
 
 def _amounts(cells: pl.Series, reading: Reading, role: str) -> Floats:
     amounts = read_cells_as(cells, reading, Column(reading.name, "number", None)).cast(pl.Float64)
-    wrong = amounts.filter(~amounts.is_between(0, _LARGEST_WEIGHT).fill_null(False))
+    wrong = amounts.filter((amounts < 0).fill_null(True))
     for amount in wrong.sort().head(1):
         raise InputError(
             f"The {role} {reading.name} holds {'a blank' if amount is None else shown(amount)}, which "

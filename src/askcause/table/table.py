@@ -32,8 +32,12 @@ def open_table(
     cluster: str | None = None,
     types: Mapping[str, str] | None = None,
     sheet: str | None = None,
+    of_graph: bool = False,
 ) -> "Table":
-    """Find `names` in the header of a file or a frame. None means every column without another role."""
+    """Find `names` in the header of a file or a frame. None means every column without another role.
+
+    `of_graph` says that the names are a graph's, so that one which is missing may be latent.
+    """
     given = {"counts": counts, "weights": weights, "cluster": cluster}
     roles = {role: name for role, name in given.items() if name is not None}
     for role, name in roles.items():
@@ -43,14 +47,20 @@ def open_table(
         raise InputError(f"types must pair columns with kinds, as in {{'Zip': 'category'}}, not {types!r}.")
     names = None if names is None else tuple(names)
     wanted = () if names is None else (*names, *roles.values())
-    return Table(open_source(data, wanted, None if sheet is None else str(sheet)), names, roles, types or {})
+    source = open_source(data, wanted, None if sheet is None else str(sheet))
+    return Table(source, names, roles, types or {}, of_graph)
 
 
 class Table:
     """`names` are the variables, `header` the columns' own names, and `paths` the files that hold them."""
 
     def __init__(
-        self, source: Source, names: Sequence[str] | None, roles: Mapping[str, str], types: Mapping[str, str]
+        self,
+        source: Source,
+        names: Sequence[str] | None,
+        roles: Mapping[str, str],
+        types: Mapping[str, str],
+        of_graph: bool,
     ) -> None:
         self._source, self._header = source, Header(source)
         self.header: tuple[str, ...] = source.header
@@ -63,7 +73,7 @@ class Table:
             unused = [name for at, name in enumerate(self.header) if at not in self._roles.values()]
             names = [name.strip() for name in unused if name.strip()]
         self.names: tuple[str, ...] = tuple(dict.fromkeys(names))
-        self._refuse_shared_columns({name: find(name, latent_advice(name)) for name in self.names})
+        self._refuse_shared_columns({name: find(name, latent_advice(name) * of_graph) for name in self.names})
         self._types = {
             find(str(name), " It was named in types."): checked_type(name, kind)
             for name, kind in types.items()
