@@ -1,7 +1,10 @@
 """Errors against known effects, and how often intervals cover them."""
 
+import itertools
+import math
 import multiprocessing
 import os
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib.resources import files
 from pathlib import Path
@@ -76,22 +79,23 @@ def _ihdp_errors(joined: pl.DataFrame) -> list[float]:
 
 
 def coverage(factor: float) -> list[dict[str, object]]:
+    """DoubleML is slower and misses by more, so a quarter of the samples tell its story."""
     rows = []
-    for design in DESIGNS:
-        for size, samples in SAMPLES_BY_ROWS.items():
-            jobs = [(design, size, seed) for seed in range(round(samples * factor))]
-            errors, lows, highs = np.array(_on_every_core(_intervals, jobs)).T
-            covered, spread = ((lows <= 0) & (highs >= 0)).mean(axis=1), np.sqrt((errors**2).mean(axis=1))
-            rows.append({"Design": design, "Rows": f"{size:,}", "Samples": len(jobs)})
-            for at, tool in enumerate(["askcause", "DoubleML"]):
-                rows[-1] |= {f"{tool} covers": f"{covered[at]:.0%}", f"{tool} error": f"{spread[at]:.3g}"}
+    for design, (size, samples) in itertools.product(DESIGNS, SAMPLES_BY_ROWS.items()):
+        rows.append({"Design": design, "Rows": f"{size:,}"})
+        for name, tool, share in (("askcause", tools.askcause, 1), ("DoubleML", tools.doubleml, 0.25)):
+            jobs = [(tool, design, size, seed) for seed in range(math.ceil(samples * factor * share))]
+            errors, lows, highs = np.array(_on_every_core(_errors, jobs)).T
+            rows[-1][f"{name} covers"] = f"{((lows <= 0) & (highs >= 0)).sum()} of {len(jobs)}"
+            rows[-1][f"{name} error"] = f"{np.sqrt(np.mean(errors**2)):.3g}"
+        print(*rows[-1].values(), file=sys.stderr)
     return rows
 
 
-def _intervals(job: tuple[str, int, int]) -> np.ndarray:
-    design, size, seed = job
+def _errors(job: tuple) -> np.ndarray:
+    tool, design, size, seed = job
     sample = DESIGNS[design](size, seed)
-    return np.array([tools.askcause(sample.table), tools.doubleml(sample.table)]) - sample.effect
+    return np.array(tool(sample.table)) - sample.effect
 
 
 def _on_every_core(work, jobs) -> list:

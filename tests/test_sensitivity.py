@@ -16,7 +16,7 @@ GRAPH = "X -> T -> Y; X -> Y"
 EFFECT = ac.Effect("T", on="Y")
 DISCOUNT = ac.Effect("Discount", on="Renewal")
 LINEAR = (LinearRegression(), LogisticRegression())
-COLUMNS = ["robustness_value", "robustness_interval", "bias_scale"]
+COLUMNS = ["robustness_value", "robustness_of_interval", "bias_scale"]
 
 
 def chance_of(x, hidden):
@@ -77,7 +77,7 @@ def test_it_agrees_with_doubleml_on_the_same_predictions(among, score):
     assert abs(gap) < 0.05 * ours["std_error"]
     theirs = model.sensitivity_analysis(level=0.975, null_hypothesis=gap).sensitivity_params
     assert ours["robustness_value"] == pytest.approx(theirs["rv"].item(), abs=2e-5)
-    assert ours["robustness_interval"] == pytest.approx(theirs["rva"].item(), abs=2e-3)
+    assert ours["robustness_of_interval"] == pytest.approx(theirs["rva"].item(), abs=2e-3)
 
 
 @pytest.mark.parametrize("among", ["all", "treated"])
@@ -166,13 +166,13 @@ def test_a_ratio_is_erased_when_the_difference_is(customers):
     assert any("that of the difference" in line for line in ratio.method)
 
 
-@pytest.mark.parametrize(("treated", "expected"), [([0, 1] * 30, 0), ([0] * 59 + [1], None)])
-def test_a_constant_or_thin_group_gets_no_robustness(treated, expected):
+@pytest.mark.parametrize("treated", [[0, 1] * 30, [0] * 59 + [1]])
+def test_a_constant_or_thin_group_gets_no_robustness(treated):
     table = pl.concat(
         [confounded(400).drop("U"), pl.DataFrame({"X": 2, "T": treated, "Y": 0.0})], how="vertical_relaxed"
     )
     found = ac.Study(table, GRAPH).ask(ac.Effect("T", on="Y", by="X")).sensitivity()
-    assert found.table["robustness_value"][2] == expected
+    assert found.table["robustness_value"][2] is None
     assert "no observed confounder" in found.finding
     assert "<svg" in found.to_html()
 

@@ -11,7 +11,7 @@ _BENCHMARK_NUMBERS = ("outcome_share", "treatment_share", "most_bias", "conf_low
 
 
 class Sensitivity(EstimateAnswer):
-    """An effect whose table also has `robustness_value`, `robustness_interval` and `bias_scale`."""
+    """An effect whose table also has `robustness_value`, `robustness_of_interval` and `bias_scale`."""
 
     _view_class = SensitivityView
 

@@ -110,10 +110,10 @@ def _rows(fitted: Adjustment) -> Iterator[tuple[Group, tuple[Arm, Arm]]]:
 
 def _robustness(bound: Bound, confidence: float) -> dict[str, float | None]:
     if bound.effect.influence is None:
-        return dict.fromkeys(("robustness_value", "robustness_interval", "bias_scale"))
+        return dict.fromkeys(("robustness_value", "robustness_of_interval", "bias_scale"))
     return {
         "robustness_value": bound.robustness(),
-        "robustness_interval": bound.interval_robustness(confidence),
+        "robustness_of_interval": bound.interval_robustness(confidence),
         "bias_scale": bound.scale,
     }
 

@@ -29,7 +29,7 @@ class SensitivityView(EffectView):
         rows = self._rows
         if self.result.table.height <= MOST_TOLD:
             told = [self._judged(row, first=row is rows[0]) for row in rows]
-        elif clear := [row for row in rows if row["robustness_interval"]]:
+        elif clear := [row for row in rows if row["robustness_of_interval"]]:
             frailest = min(clear, key=lambda row: row["robustness_value"])
             told = [
                 "Of the rows whose direction is clear, this is the easiest to erase.",
@@ -49,7 +49,7 @@ class SensitivityView(EffectView):
     def table_note(self) -> str:
         return (
             "A hidden confounder with a share of robustness_value in both treatment and outcome could erase "
-            "the estimate. With robustness_interval it could bring the interval to no effect. 0.01 is 1%."
+            "the estimate. With robustness_of_interval it could bring the interval to no effect. 0.01 is 1%."
         )
 
     def sections(self) -> list[Section]:
@@ -100,7 +100,7 @@ class SensitivityView(EffectView):
         table = self.result.table
         rows = [
             {
-                **{name: row[name] for name in ("robustness_value", "robustness_interval", "bias_scale")},
+                **{name: row[name] for name in ("robustness_value", "robustness_of_interval", "bias_scale")},
                 "difference": row["mean_level"] - row["mean_baseline"],
                 "name": self._row_name(row),
                 "benchmarks": [],
@@ -113,8 +113,8 @@ class SensitivityView(EffectView):
 
     def _judged(self, row: Row, *, first: bool = True) -> str:
         where = f" ({row['name']})" if row["name"] else ""
-        share, lesser = _percent(row["robustness_value"]), _percent(row["robustness_interval"])
-        if not row["robustness_interval"]:
+        share, lesser = _percent(row["robustness_value"]), _percent(row["robustness_of_interval"])
+        if not row["robustness_of_interval"]:
             return f"No hidden confounder is needed to doubt the effect{where}: its interval allows for none."
         treatment, *others = self.question.treatments
         both = f"both {'the treatments' if others else treatment} and {self.question.on}" if first else "both"
@@ -218,7 +218,7 @@ class SensitivityView(EffectView):
         for share, colour, style, name in (
             (row["robustness_value"], RED, "-", "the estimate is erased"),
             (
-                row["robustness_interval"],
+                row["robustness_of_interval"],
                 ORANGE,
                 "--",
                 f"the {interval_name(self.result.confidence)} reaches 0",
