@@ -4,10 +4,13 @@ import itertools
 import json
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from known import RENEWAL_BIF, RENEWAL_GRAPH
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import askcause as ac
 from askcause.attribution import sampled
@@ -149,6 +152,49 @@ def test_models_that_cannot_be_used(customers):
         study.ask(ac.Attribution("Renewal"), model=model)
     with pytest.raises(ac.InputError, match="reads Visits"):
         study.ask(ac.Attribution("Renewal", kind="causal"), model=model)
+
+
+@pytest.mark.parametrize(
+    ("spellings", "reading"),
+    [
+        (["01", "02", "03"], {"dtype": {"plan": str}}),
+        (["01", "02", "03"], {}),
+        ([" no", " yes", "?"], {}),
+        (["False", "True", "?"], {}),
+        (["None", "Gold", ""], {}),
+    ],
+)
+def test_a_model_gets_the_names_and_spellings_that_it_was_fitted_on(tmp_path, spellings, reading):
+    """Its encoder takes any other spelling without complaint, and would give every row the same share."""
+    path = tmp_path / "table.csv"
+    pd.DataFrame({"plan": spellings * 100, "Y": [0.0, 2.0, 7.0] * 100}).to_csv(path, index=False)
+    frame = pd.read_csv(path, **reading)
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LinearRegression())
+    predicted = model.fit(frame[["plan"]], frame["Y"]).predict(frame[["plan"]])
+    shares = ac.Study(path, "Plan -> Y").ask(ac.Attribution("Y", kind="causal"), model=model).shares()
+    assert shares["Plan"].to_numpy() == pytest.approx(predicted - predicted.mean(), abs=1e-6)
+
+
+def test_a_function_gets_a_frames_own_types():
+    data = pl.DataFrame({"T": ["b", "a", None] * 50, "D": [1, 2] * 75, "Y": [1.0, 0.0, 0.5] * 50}).cast(
+        {"T": pl.Enum(["b", "a"]), "D": pl.Duration("ms")}
+    )
+
+    def model(rows):
+        return rows["T"].to_physical().fill_null(5) + rows["D"].dt.total_milliseconds() / 2
+
+    answer = ac.Study(data, "T -> Y <- D").ask(ac.Attribution("Y", kind="causal"), model=model)
+    assert answer.shares().sum_horizontal().to_numpy() == pytest.approx(model(data).to_numpy())
+
+
+def test_a_continuous_column_of_text_is_given_as_numbers_or_refused():
+    numbers = np.arange(100) / 4
+    data = pd.DataFrame({"Price": [f"${number}" for number in numbers], "Y": numbers})
+    study, question = ac.Study(data, "Price -> Y"), ac.Attribution("Y", kind="causal")
+    answer = study.ask(question, model=lambda rows: rows["Price"].astype(str).str.strip("$").astype(float))
+    assert answer.shares({"Price": 3.1}).sum_horizontal().item() == pytest.approx(3.1)
+    with pytest.raises(ac.InputError, match="knows Price only as it is written"):
+        study.ask(question, model=lambda rows: (rows["Price"] == "$1.0") * 1.0)
 
 
 def test_the_command_writes_each_rows_shares(customers, tmp_path):

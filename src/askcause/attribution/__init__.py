@@ -20,8 +20,7 @@ from askcause.attribution.world import Function, Modeller, World
 from askcause.errors import InputError
 from askcause.estimate.blanks import leave_out_blanks
 from askcause.estimate.sample import Settings, outcome_of
-from askcause.explain import as_predictor, model_columns, usual_model
-from askcause.explain.features import is_function, unwrapped
+from askcause.explain import model_variables, typed_predictor, usual_model
 from askcause.graph.model import MixedGraph
 from askcause.identify.plans import Plan
 from askcause.identify.problem import check_names
@@ -49,7 +48,7 @@ def attribute(
     rows, blanks = leave_out_blanks(table.count([*structure.players, on]), [on])
     outcome, event = outcome_of(rows, on, question.event)
     variables = {name: Variable.of(rows.columns[name], rows.frame[name]) for name in structure.players}
-    work = _Work(question, structure, variables, rows, outcome, settings)
+    work = _Work(question, structure, variables, table, rows, outcome, settings)
     with one_blas_thread():
         game = work.by_plans(plans) if plans else work.by_mechanisms(inputs, model)
     credits = work.edges or [
@@ -93,10 +92,10 @@ def _check(question: Attribution, graph: MixedGraph, settings: Settings, model: 
 
 
 def _inputs(model: Any, graph: MixedGraph, table: Table, on: str) -> tuple[str, ...]:
-    """The columns that the model reads. A function is given the graph's."""
-    if model is None or is_function(unwrapped(model)):
+    """The variables that the model reads."""
+    if model is None:
         return tuple(name for name in graph.observed if name != on)
-    columns = model_columns(model, dict.fromkeys([*graph.observed, *table.header]), on=on)
+    columns = model_variables(model, table, on)
     if outside := [name for name in columns if name not in graph.observed]:
         raise InputError(
             f"The model reads {listed(outside)}, which the graph lacks or calls latent. Credit follows the "
@@ -112,6 +111,7 @@ class _Work:
     question: Attribution
     structure: Structure
     variables: Mapping[str, Variable]
+    table: Table
     rows: Rows
     outcome: Floats
     settings: Settings
@@ -167,7 +167,7 @@ class _Work:
             )
             self.method.append(f"The model explained is the usual LightGBM, of {on} on all other variables.")
         else:
-            predictor = as_predictor(model, rows.frame, on=on, event=self.question.event)
+            predictor = typed_predictor(model, self.table, on, self.question.event, settings.seed)
             self.method.append(f"The model explained is your {predictor.description}, of {listed(inputs)}.")
         self.warnings += predictor.warnings
         return modeller.given(predictor)

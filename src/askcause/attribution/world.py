@@ -162,7 +162,7 @@ class Modeller:
         return Function(tuple(reads), variables, compute, 1 if self.fitter.learner else SMALL_MODEL_PRICE)
 
     def given(self, predictor: Predictor) -> Function:
-        reads = tuple(map(Slot, predictor.columns))
+        reads = tuple(map(Slot, sorted(predictor.columns)))
         variables = self._variables(reads)
 
         def compute(inputs: Floats) -> Floats:

@@ -7,15 +7,23 @@ import polars as pl
 
 from askcause.audit.findings import Auditor
 from askcause.audit.story import Story
-from askcause.audit.subject import users_subject, usual_subject
 from askcause.audit.verdicts import MARGIN, NEGLIGIBLE, Verdict
-from askcause.estimate.drivers import Driver, count_readable, find_drivers, plan_each, without_estimate
-from askcause.estimate.sample import Settings
+from askcause.estimate.drivers import (
+    Driver,
+    count_readable,
+    find_drivers,
+    plan_each,
+    with_outcome,
+    without_estimate,
+)
+from askcause.estimate.sample import Settings, outcome_of
+from askcause.explain import Subject, users_subject, usual_model
 from askcause.graph.model import MixedGraph
+from askcause.kinds import Floats
 from askcause.progress import tracked
 from askcause.questions import Audit, Drivers
 from askcause.results import Result, tabulate
-from askcause.table import Table
+from askcause.table import Rows, Table
 
 _MARGINS = (
     "A model agrees if its gap from the causal effect is at most half the interval's width plus "
@@ -30,20 +38,22 @@ def audit_model(question: Audit, graph: MixedGraph, table: Table, settings: Sett
     asked = Drivers(on, event=event)
     plans = plan_each(asked, graph)
     rows, unread = count_readable(table, graph.observed, on)
+    known = with_outcome(rows, on)
+    outcome, _ = outcome_of(known, on, event)
     # The model comes first, so that a wrong one is refused at once.
     subject = (
-        usual_subject(rows, on, event, seed)
+        _usual_subject(known, on, outcome, seed)
         if model is None
         else users_subject(model, table, on, event, seed)
     )
-    story, columns = Story(subject, seed), subject.predictor.columns
+    story, columns = Story(subject, outcome_of(subject.rows, on, event)[0], seed), subject.predictor.columns
     drivers, causal = find_drivers(asked, graph, plans, rows, unread, settings)
     strangers = [name for name in columns if name not in graph.observed]
     drivers += [
         Driver(name, without_estimate(name, subject.rows, _unplaced(name, graph))) for name in strangers
     ]
 
-    auditor, sizes = Auditor(story, rows, on, event, strangers, settings.confidence), story.shap.sizes()
+    auditor, sizes = Auditor(story, known, outcome, strangers, settings.confidence), story.shap.sizes()
     drivers.sort(key=lambda driver: (-sizes.get(driver.name, -1), driver.name))
     found: list[dict[str, Any]] = []
     variables, dots = [], []
@@ -71,6 +81,13 @@ def audit_model(question: Audit, graph: MixedGraph, table: Table, settings: Sett
             "variables": variables,
         },
     )
+
+
+def _usual_subject(rows: Rows, on: str, outcome: Floats, seed: int) -> Subject:
+    """The model that an analyst would fit, on every column of `rows`."""
+    columns = [column for name, column in rows.columns.items() if name != on]
+    predictor = usual_model(rows.frame, columns, outcome, rows.weight, seed, counts=rows.count)
+    return Subject(predictor, rows.frame, rows)
 
 
 def _rank(row: dict[str, Any]) -> tuple[int, float]:

@@ -10,10 +10,9 @@ from askcause.audit.faults import Fault, faults_of
 from askcause.audit.reasons import reason_for, to_blame
 from askcause.audit.story import Story
 from askcause.audit.verdicts import Verdict, judge
-from askcause.estimate.drivers import Driver, with_outcome
+from askcause.estimate.drivers import Driver
 from askcause.estimate.intervals import interval, mean
 from askcause.estimate.overlap import FEW_ROWS
-from askcause.estimate.sample import outcome_of
 from askcause.kinds import Floats, Value
 from askcause.table import Rows
 
@@ -42,20 +41,13 @@ class Finding:
 
 
 class Auditor:
-    """`rows` hold the graph's variables; `strangers` are the model's other columns."""
+    """`rows` hold the graph's variables and have an `outcome`. `strangers` are the model's other columns."""
 
     def __init__(
-        self,
-        story: Story,
-        rows: Rows,
-        on: str,
-        event: Value | None,
-        strangers: Sequence[str],
-        confidence: float,
+        self, story: Story, rows: Rows, outcome: Floats, strangers: Sequence[str], confidence: float
     ) -> None:
         self.story, self.strangers, self.confidence = story, strangers, confidence
-        self.rows = with_outcome(rows, on)
-        self.outcome, _ = outcome_of(self.rows, on, event)
+        self.rows, self.outcome = rows, outcome
         centre = mean(self.outcome, self.rows).value
         self.spread = mean(abs(self.outcome - centre), self.rows).value
 

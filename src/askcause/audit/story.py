@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askcause.audit.subject import Subject
-from askcause.explain import draw_rows, partial_dependence, permutation_importance, shap_values
+from askcause.explain import Subject, draw_rows, partial_dependence, permutation_importance, shap_values
 from askcause.kinds import Floats
 from askcause.notices import Notice
 from askcause.words import counted
@@ -17,15 +16,15 @@ MOST_AVERAGED, EXPLAINED = 10_000, 300
 
 
 class Story:
-    def __init__(self, subject: Subject, seed: int) -> None:
-        self.subject = subject
+    def __init__(self, subject: Subject, outcome: Floats, seed: int) -> None:
+        self.subject, self.outcome = subject, outcome
         predictor, given, weight = subject.predictor, subject.given, subject.rows.weight
         self._averaged, self._weight = np.arange(len(weight)), weight
         if len(weight) > MOST_AVERAGED:
             self._averaged, self._weight = draw_rows(weight, MOST_AVERAGED, seed), np.ones(MOST_AVERAGED)
         self._explained = draw_rows(weight, EXPLAINED, seed)
         self.shap = shap_values(predictor, given[self._explained], given, weight, seed=seed)
-        self.importance = permutation_importance(predictor, given, subject.outcome, weight, seed=seed)
+        self.importance = permutation_importance(predictor, given, outcome, weight, seed=seed)
 
     def effects(self, name: str, rows: Sequence[Mapping[str, Any]]) -> Sequence[float | None]:
         """The partial dependence at each level, less that at the baseline, where `name` is not blank."""
@@ -66,7 +65,7 @@ class Story:
     @property
     def warnings(self) -> list[Notice]:
         """A model that is worse than none was most likely not given what it expects."""
-        outcome = self.subject.outcome[self._averaged]
+        outcome = self.outcome[self._averaged]
         guesses = self.subject.predictor.predict(self._frame), np.average(outcome, weights=self._weight)
         own, blind = (np.average((outcome - guess) ** 2, weights=self._weight) for guess in guesses)
         message = (
@@ -74,7 +73,8 @@ class Story:
             "predicts this outcome and event, in these units, from values spelled as in the table. If it was "
             "fitted with class weights, its probabilities and their differences are distorted."
         )
-        return [*self.subject.warnings, *([Notice("poor_model", message)] if own > 1.02 * blind else [])]
+        poor = [Notice("poor_model", message)] if own > 1.02 * blind else []
+        return [*self.subject.predictor.warnings, *poor]
 
     @cached_property
     def _frame(self) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from askcause.explain.importance import Importance, permutation_importance
 from askcause.explain.model_file import read_model
 from askcause.explain.predictor import Predictor
 from askcause.explain.shapley import ShapValues, shap_values
+from askcause.explain.subject import Subject, model_variables, typed_predictor, users_subject
 from askcause.explain.usual import usual_model
 
 __all__ = [
@@ -15,12 +16,16 @@ __all__ = [
     "Importance",
     "Predictor",
     "ShapValues",
+    "Subject",
     "as_predictor",
     "draw_rows",
     "model_columns",
+    "model_variables",
     "partial_dependence",
     "permutation_importance",
     "read_model",
     "shap_values",
+    "typed_predictor",
+    "users_subject",
     "usual_model",
 ]

@@ -1,8 +1,8 @@
 """Any fitted model, seen as a function from rows to numbers on the outcome's scale."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -53,6 +53,19 @@ class Predictor:
         """For each row, the probability of the event or the outcome's mean."""
         batches = only(frame, self.columns).iter_slices(BATCH_ROWS)
         return np.concatenate([np.empty(0), *map(self._predict_batch, batches)])
+
+    def behind(self, columns: Iterable[str], prepare: Callable[[pl.DataFrame], pl.DataFrame]) -> "Predictor":
+        """A predictor of `columns`, from which `prepare` makes the frame that this one reads."""
+        outputs, tree_shap = self.connection.outputs, self.connection.tree_shap
+        connection = replace(
+            self.connection,
+            outputs=lambda frame: outputs(prepare(frame)),
+            tree_shap=None if tree_shap is None else lambda frame: tree_shap(prepare(frame)),
+        )
+        return replace(self, columns=tuple(columns), connection=connection)
+
+    def warning_of(self, notices: Iterable[Notice]) -> "Predictor":
+        return replace(self, connection=replace(self.connection, warnings=(*self.warnings, *notices)))
 
     def _predict_batch(self, frame: pl.DataFrame) -> Floats:
         with model_errors():

@@ -113,6 +113,23 @@ def merged(
     )
 
 
+def merged_beside(
+    values: Mapping[str, pl.Series],
+    columns: Mapping[str, Column],
+    beside: Mapping[str, pl.Series],
+    count: Floats,
+    weight: Floats | None,
+) -> tuple[Rows, pl.DataFrame]:
+    """As `merged`, but rows stay apart where the cells `beside` them differ. Those come back row for row."""
+    # Sorted by the typed values first, a file's rows fall in the same order as a frame's.
+    both = {f"{place:09}": cells for place, cells in enumerate([*values.values(), *beside.values()])}
+    rows = merged(both, {key: Column(key, "category", None) for key in both}, count, weight, None, ())
+    parts = rows.frame.get_columns()
+    typed = pl.DataFrame(dict(zip(values, parts, strict=False)))
+    others = pl.DataFrame(dict(zip(beside, parts[len(values) :], strict=True)))
+    return replace(rows, frame=typed, columns=columns), others
+
+
 def _ranks(keys: Sequence[pl.Series], size: int) -> tuple[Ints, Ints]:
     """Each row's place among the distinct rows, sorted by `keys` with blanks first, and a row for each place.
 

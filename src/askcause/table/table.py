@@ -1,7 +1,7 @@
 """A table whose columns go by the graph's names, and are read only when a question needs them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
@@ -12,12 +12,13 @@ from askcause.table.cells import read_cells, read_cells_as
 from askcause.table.columns import Column
 from askcause.table.describing import describe, refuse_plain_identifier
 from askcause.table.engines import DaskSource
+from askcause.table.frames import PolarsSource
 from askcause.table.header import Header, latent_advice
 from askcause.table.numbers import plain_numbers
 from askcause.table.opening import failures_explained, open_source
 from askcause.table.reading import CellError, Reading, checked_type
 from askcause.table.roles import read_clusters, read_counts, read_weights
-from askcause.table.rows import Rows, merged
+from askcause.table.rows import Rows, merged, merged_beside
 from askcause.table.source import TALLY, Source
 
 _NOT_AS_A_PROGRAM_WRITES = r"^\+|^-?0[0-9]|^-?[0-9]{16}|[0-9][eE][0-9]"
@@ -66,6 +67,7 @@ class Table:
         self.header: tuple[str, ...] = source.header
         self.paths: tuple[Path, ...] = source.paths
         self.in_dask = isinstance(source, DaskSource)
+        self.in_polars = isinstance(source, PolarsSource) and not source.paths
         self._versions = _versions(self.paths)
         find = self._header.position
         self._roles = {role: find(name, f" It was given as {role}.") for role, name in roles.items()}
@@ -84,7 +86,7 @@ class Table:
         positions = {name: self._header.position(name) for name in sorted(set(names))}
         values, columns, cluster = {}, {}, None
         with self._access():
-            raw, count, weight = self._tally(sorted({*positions.values(), *self._roles.values()}) or [0])
+            raw, count, weight = self._tally(positions.values())
             warnings = list(self._source.warnings())
             for name, position in positions.items():
                 with self._reading(position, name) as reading:
@@ -111,9 +113,29 @@ class Table:
         """The user's own columns, row for row with `read`. In a text file, plain numbers are numbers."""
         find = self._header.position
         cells = self._cells(self._header.every_position() if names is None else {n: find(n) for n in names})
-        if self._source.holds_only_text:
-            cells = {name: self._numbers_if_plain(texts) for name, texts in cells.items()}
-        return pl.DataFrame(cells)
+        return pl.DataFrame({name: self._as_given(column) for name, column in cells.items()})
+
+    def variable_names(self) -> dict[str, str]:
+        """Each column's own name, to its variable's, which may differ in case. Others keep their own."""
+        variables = {self._header.position(name): name for name in self.names}
+        return {own: variables.get(position, own) for own, position in self._header.every_position().items()}
+
+    def count_original(self, columns: Iterable[str]) -> tuple[Rows, pl.DataFrame]:
+        """The distinct rows of `original(columns)`: typed and counted, and row for row as they were given.
+
+        Both go by `variable_names`. A column that cannot be a variable, such as an identifier, is not typed.
+        """
+        names, places = self.variable_names(), self._header.every_position()
+        positions = dict(sorted((names[own], places[own]) for own in columns))
+        with self._access():
+            raw, count, weight = self._tally(positions.values())
+        values, described, given = {}, {}, {}
+        for name, position in positions.items():
+            given[name] = self._as_given(raw[str(position)])
+            with suppress(InputError), self._reading(position, name) as reading:
+                typed = read_cells(raw[str(position)], reading, count)
+                described[name], values[name] = describe(typed, count, reading), typed
+        return merged_beside(values, described, given, count, weight)
 
     def _refuse_shared_columns(self, variables: Mapping[str, int]) -> None:
         """A cluster may also be a variable; nothing else may be two things."""
@@ -132,9 +154,9 @@ class Table:
             raw = self._source.scan(sorted(set(positions.values())) or [0]).collect()
         return {name: raw[str(position)] for name, position in positions.items()}
 
-    def _tally(self, positions: list[int]) -> tuple[pl.DataFrame, Floats, Floats | None]:
+    def _tally(self, positions: Iterable[int]) -> tuple[pl.DataFrame, Floats, Floats | None]:
         """The raw rows that count for something, how many each stands for, and the weight of one of those."""
-        raw, weight = self._source.tally(positions), None
+        raw, weight = self._source.tally(sorted({*positions, *self._roles.values()}) or [0]), None
         if raw.is_empty():
             raise InputError(f"There are no rows in {self._source.label}. Give a table with data in it.")
         count = raw[TALLY].cast(pl.Float64).to_numpy()
@@ -173,15 +195,17 @@ class Table:
             where = f" See row {row:,} beneath the header of {self._source.label}." if row else ""
             raise InputError(f"{error}{where}") from None
 
-    def _numbers_if_plain(self, texts: pl.Series) -> pl.Series:
-        """Numbers where that loses nothing, so that 00123 and 1E5 stay the identifiers that they are."""
-        numbers = plain_numbers(texts, Reading("", decimal=self._source.decimal))
+    def _as_given(self, cells: pl.Series) -> pl.Series:
+        """A file's text becomes numbers where that loses nothing: 00123 and 1E5 stay identifiers."""
+        if not self._source.holds_only_text:
+            return cells
+        numbers = plain_numbers(cells, Reading("", decimal=self._source.decimal))
         if (
             numbers is None
             or not numbers.is_finite().any()
-            or texts.str.contains(_NOT_AS_A_PROGRAM_WRITES).any()
+            or cells.str.contains(_NOT_AS_A_PROGRAM_WRITES).any()
         ):
-            return texts
+            return cells
         return numbers
 
 

@@ -13,8 +13,9 @@ import numpy as np
 import polars as pl
 
 from askcause.errors import InputError
-from askcause.explain import Predictor, draw_rows
+from askcause.explain.draws import draw_rows
 from askcause.explain.encoding import ranks
+from askcause.explain.predictor import Predictor
 from askcause.kinds import Floats, Ints, Mask
 from askcause.notices import Notice
 from askcause.table import Rows
@@ -43,9 +44,12 @@ class Trial:
 
     def is_stranger_to(self, name: str, rows: Ints) -> bool:
         """Whether these rows' values count for as little as one that the model cannot have seen."""
-        unseen = pl.Series(name, [_NEVER_SEEN] * len(rows))
+        return self.is_unmoved_by(pl.Series(name, [_NEVER_SEEN] * len(rows)), rows)
+
+    def is_unmoved_by(self, changed: pl.Series, rows: Ints) -> bool:
+        """Whether the model accepts these rows with one column changed, and predicts the same."""
         with suppress(InputError):
-            return bool(_same(self.predict(rows), self.predict(rows, unseen)).all())
+            return bool(_same(self.predict(rows), self.predict(rows, changed)).all())
         return False
 
     def predict(self, rows: Ints, *changed: pl.Series) -> Floats:
@@ -132,7 +136,8 @@ def _better(name: str, written: Trial, other: Trial, typed: pl.Series) -> tuple[
         return other, [Notice("spellings", message)]
     message = (
         f"The model tells {old} from {new} in {name}, though they are read as one value. It is given the "
-        "table's own spellings. If it was fitted on cleaned values, give the Study the cleaned frame."
+        "table's own spellings, and the commonest wherever a value is set. If it was fitted on cleaned "
+        "values, give the Study the cleaned frame."
     )
     return written, [Notice("spellings", message)] if second.equals(typed) else []
 
