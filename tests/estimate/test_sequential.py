@@ -60,3 +60,9 @@ def test_a_course_that_nobody_took_has_no_interval():
     answer = counted(SEQUENCE, counts).ask(ac.Effect(["A", "B"], on="Y", level=(1, 1)))
     assert answer.interval == (None, None)
     assert {"no_interval", "overlap"} <= {one.code for one in answer.warnings}
+
+
+def test_an_event_that_never_followed_a_course_is_not_called_impossible():
+    counts = SEQUENCE.counts(5_000).filter((pl.col("A") == 0) | (pl.col("B") == 0) | (pl.col("Y") == 0))
+    answer = counted(SEQUENCE, counts).ask(ac.Response(["A", "B"], on="Y"))
+    assert answer.table["conf_high"].is_null().to_list() == [False, False, False, True]

@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 from simulated import codes, curved, effect, message, near, only, strata
+from sklearn.linear_model import LinearRegression
 
 
 def test_a_healthy_table_draws_no_warning():
@@ -70,5 +71,14 @@ def test_a_group_whose_outcome_never_varies_gets_no_confident_effect():
     table = curved().with_columns(G=pl.int_range(pl.len()) < 60)
     table = table.with_columns(Y=pl.when("G").then(0).otherwise("Y"))
     answer = effect(table, "T <- X -> Y; T -> Y; G -> Y", by="G")
+    assert answer.table.select("estimate", "conf_low").row(1) == (0, None)
+    assert "Y never varies where G = True" in message(answer, "no_interval")
+
+
+def test_nor_does_it_get_one_from_a_continuous_treatment():
+    x, noise, other = np.random.default_rng(0).normal(size=(3, 1_500))
+    still = np.arange(1_500) < 200
+    table = pl.DataFrame({"X": x, "T": x + noise, "G": still, "Y": ~still * (2 * x + noise + other)})
+    answer = effect(table, "T <- X -> Y; T -> Y; G -> Y", study={"learner": LinearRegression()}, by="G")
     assert answer.table.select("estimate", "conf_low").row(1) == (0, None)
     assert "Y never varies where G = True" in message(answer, "no_interval")

@@ -11,7 +11,6 @@ from askcause.estimate.sample import Sample
 from askcause.estimate.technique import BIASED_PDP, Technique
 from askcause.kinds import Floats, Ints
 from askcause.learn import Features
-from askcause.notices import Notice
 from askcause.progress import tracked
 from askcause.questions.values import Arm
 
@@ -56,16 +55,11 @@ class Adjustment(Technique):
             self._floor_divisors()
         self.warnings += overlap_warnings(sample, self.received, self.chance, self.among)
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         self.warnings += thin_arms(self.sample, group, {arm: self.received[arm] for arm in arms})
         population, weights = self.weights(group.members, arms)
         if not population.any():
             return None
-        if np.ptp(outcome := self.sample.outcome[group.members]) == 0:
-            # The residuals here are only the models' own error, which would pass for a precise effect.
-            message = f"{self.sample.plan.question.on} never varies{group.place}, so there is no interval."
-            self.warnings.append(Notice("no_interval", message))
-            return [mean(outcome, group.rows).without_interval() for _ in arms]
         estimates = []
         for arm, weight in zip(arms, weights, strict=True):
             predicted = mean(self.predicted[arm][group.members], group.rows, population)

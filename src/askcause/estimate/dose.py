@@ -59,7 +59,7 @@ class DoseResponse(Technique):
             )
         self.method += [*self._described(), str(sample.fitter)]
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         return [
             self.curves[group].means[self.arms.index(arm)]
             if group in self.curves and self.reach.covers(group, arm)

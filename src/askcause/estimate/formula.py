@@ -30,7 +30,7 @@ class PluggedFormula(Technique):
             "The formula is evaluated on the table's frequencies; intervals are by the delta method."
         )
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         return [self._mean(group, arm) for arm in arms]
 
     def _mean(self, group: Group, arm: Arm) -> Estimate:

@@ -54,7 +54,7 @@ class FrontDoor(Technique):
                 filter(None, (self.natural.lacking(own, exposed[arm]) for own in others)), []
             )
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         self.warnings += thin_arms(self.sample, group, {arm: self.asked.received[arm] for arm in arms})
         return [self.corrected[arm].mean(group) for arm in arms]
 

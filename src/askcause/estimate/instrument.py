@@ -50,7 +50,7 @@ class Instrument(Technique):
         ]
         self.warnings += self.assigned.lacking()
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         self._count_rows(group)
         moved, when_treated, shift = (high.mean(group) - low.mean(group) for low, high in self.models)
         if abs(moved.value) < 1e-9 or self.sample.received(self.treated)[group.members].std() == 0:

@@ -70,7 +70,7 @@ class NaturalEffects(Technique):
         ]
         self.warnings += self.exposure.before.lacking()
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate]:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate]:
         self.warnings += thin_arms(self.sample, group, {arm: self.exposure.received[arm] for arm in arms})
         return [self.crossed(arm, arm).mean(group) for arm in arms]
 

@@ -17,6 +17,7 @@ from askcause.estimate.groups import Group, quantiles
 from askcause.estimate.intervals import Estimate, interval, standard_error
 from askcause.estimate.routes import fit_technique
 from askcause.estimate.sample import Sample, Settings, draw_sample
+from askcause.estimate.sequential import Sequential
 from askcause.estimate.splines import heaps
 from askcause.estimate.technique import Technique
 from askcause.identify.plans import Plan
@@ -111,9 +112,9 @@ def _curve(technique: Technique, group: Group, *, banded: bool) -> list[dict[str
 def _honest(estimate: Estimate, technique: Technique, group: Group, arm: Arm) -> Estimate:
     """Where an event never or always happened, the usual interval would call that certain."""
     sample = technique.sample
-    if sample.event is None or not isinstance(technique, Adjustment):
+    if sample.event is None or not isinstance(technique, Adjustment | Sequential):
         return estimate
-    if len(np.unique(sample.outcome[group.members][technique.received[arm][group.members]])) != 1:
+    if len(np.unique(sample.outcome[group.members][sample.received(arm)[group.members]])) != 1:
         return estimate
     rows = f"rows with {sample.label(arm)}{group.place}"
     message = f"{sample.plan.question.on} never varies among {rows}, so no interval can be given."

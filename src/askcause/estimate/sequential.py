@@ -41,7 +41,7 @@ class Sequential(Technique):
             self.corrected[arm] = self._corrected(courses[arm], [codes[place] for place in places])
         self.method.insert(1, str(sample.fitter))
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         self.warnings += thin_arms(self.sample, group, {arm: self.sample.received(arm) for arm in arms})
         return [self.corrected[arm].mean(group) for arm in arms]
 

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+import numpy as np
+
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, mean
 from askcause.estimate.sample import Sample
@@ -27,11 +29,24 @@ class Technique(ABC):
         self.warnings: list[Notice] = []
 
     @abstractmethod
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         """E[outcome | do(arm)] in the group, for one arm or for a level and its baseline.
 
         None where the group holds nobody of the population that `among` asks about.
         """
+
+    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+        """What `estimate` gives, unless the outcome never varies in the group.
+
+        The residuals are then only the models' own error, which would pass for a precise effect.
+        """
+        plan, outcome = self.sample.plan, self.sample.outcome[group.members]
+        estimates = self.estimate(group, arms)
+        if estimates is None or plan.route == "no_effect" or np.ptp(outcome):
+            return estimates
+        message = f"{plan.question.on} never varies{group.place}, so there is no interval."
+        self.warnings.append(Notice("no_interval", message))
+        return [mean(outcome, group.rows).without_interval() for _ in arms]
 
 
 class NoEffect(Technique):
@@ -41,7 +56,7 @@ class NoEffect(Technique):
         super().__init__(sample, arms)
         self.method.append("No model was fitted: the graph alone gives the answer.")
 
-    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         over = self.sample.received(arms[0])[group.members].astype(float) if self.among == "treated" else None
         if over is not None and not over.any():
             return None
