@@ -117,3 +117,12 @@ def test_an_exact_answer_is_shown_without_doubt(renewal):
 def test_a_mistake_in_the_question_is_refused_outright(renewal, question, options, words):
     with pytest.raises(ac.InputError, match=words):
         ac.Study(renewal.sample(500), renewal.graph).ask(question, **options)
+
+
+def test_an_estimate_with_no_interval_is_never_called_clear():
+    x, y = np.random.default_rng(0).normal(size=(2, 1_200))
+    rows = pl.DataFrame({"Town": np.arange(1_200) % 40, "X": x, "Y": y}).with_columns(T=pl.col("Town") == 0)
+    one_town = ac.Study(rows, "T -> Y", cluster="Town").ask(ac.Drivers("Y"))
+    assert one_town.finding.startswith("No variable is shown to move the mean of Y. T cannot be ranked")
+    biased = ac.Study(rows, "T -> Y <- X").ask(ac.Drivers("Y", treatments="T"), estimator="pdp")
+    assert biased.finding.startswith("The largest effect is that of T")

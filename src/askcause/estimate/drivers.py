@@ -14,6 +14,7 @@ from askcause.estimate.effect import estimate_effect
 from askcause.estimate.groups import matching
 from askcause.estimate.overlap import FEW_ROWS, lack_of_overlap
 from askcause.estimate.sample import Settings, outcome_of
+from askcause.estimate.technique import BIASED_PDP
 from askcause.graph.model import MixedGraph
 from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
@@ -184,10 +185,13 @@ def _lack_of_overlap(result: Result, row: Mapping[str, Any]) -> str | None:
 
 def _lack_of_rows(result: Result, row: Mapping[str, Any]) -> str | None:
     """A rare level's estimate is the noisiest, so it would often pass for the largest effect."""
-    name, rows = row["treatment"], result.fitted.sample.rows
+    technique = result.fitted
+    name, rows = row["treatment"], technique.sample.rows
     for value in (row["level"], row["baseline"]) if rows.columns[name].levels else ():
         if (having := rows.count[matching(rows, {name: value})].sum()) < FEW_ROWS:
             return f"{name} is {shown(value)} in only {counted(having, 'row')}, too few for a firm estimate."
+    if row["conf_low"] is None and BIASED_PDP not in technique.warnings:
+        return f"The effect of {name} rests on too few rows or clusters to have an interval."
     return None
 
 

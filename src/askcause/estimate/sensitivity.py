@@ -78,8 +78,8 @@ def _adjustment_of(effect: Result) -> Adjustment:
         )
     if fitted is None:
         raise InputError(
-            "A stored answer holds neither rows nor models, and sensitivity needs both. "
-            "Ask the question again, and call sensitivity() on that answer."
+            "A stored answer holds neither rows nor models, nor does one from a Dask cluster, and "
+            "sensitivity needs both. Ask the question again on this machine, and use that answer."
         )
     if not isinstance(fitted, Adjustment):
         raise InputError(

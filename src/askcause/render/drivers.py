@@ -51,7 +51,8 @@ class DriversView(View):
 
     def _largest(self, row: Row) -> str:
         size = phrases.change(self.result, row["estimate"], signed=False)
-        lead = f"The largest {'' if self.result.exact else 'clear '}effect is that of {row['treatment']}"
+        tested = not self.result.exact and row["conf_low"] is not None
+        lead = f"The largest {'clear ' * tested}effect is that of {row['treatment']}"
         return (
             f"{lead}: setting it to {' rather than '.join(sides(row))} "
             f"{'raises' if row['estimate'] > 0 else 'lowers'} {outcome(self.result)} by {size} "
