@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import polars as pl
 
@@ -12,6 +12,9 @@ from askcause.kinds import Value
 from askcause.notices import Notice
 from askcause.questions import Question
 from askcause.words import shown
+
+Row: TypeAlias = Mapping[str, Any]
+"""One row of an answer's table."""
 
 INTERVAL_COLUMNS = ("estimate", "std_error", "conf_low", "conf_high")
 _OWN_COLUMNS = {
@@ -65,7 +68,7 @@ def group_column(name: str) -> str:
     return f"by_{name}" if name in _OWN_COLUMNS else name
 
 
-def tabulate(rows: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
+def tabulate(rows: Sequence[Row]) -> pl.DataFrame:
     """Rows as a table. A column of mixed types, such as `level` over several treatments, is text."""
     return pl.DataFrame([_series(name, [row.get(name) for row in rows]) for name in rows[0]])
 

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from known import RENEWAL_BIF
+from simulated import CONFOUNDED, strata
 
-from askcause import Effect, Graph, InputError, Network
+from askcause import Effect, Graph, InputError, Mediation, Network, Response, Study, Uplift
 from askcause.notices import Notice
 from askcause.render.phrases import label
 from askcause.render.tables import MOST_ROWS, text_table
@@ -19,14 +20,14 @@ NO_BOUNDS = {"std_error": None, "conf_low": None, "conf_high": None}
 def test_the_finding_says_what_was_compared_both_levels_and_the_interval(answer):
     assert answer().finding == (
         "Setting Discount to 1 rather than 0 raises the probability that Renewal is 1 by 6.5 percentage "
-        "points (95% interval +4.1 to +8.9), from 50.4% to 56.9%."
+        "points (95% interval 4.1 to 8.9), from 50.4% to 56.9%."
     )
 
 
 def test_a_mean_is_not_read_in_percentage_points(answer):
     row = {"estimate": -3.44, "conf_low": -4.5, "conf_high": -2.4, "mean_level": 1.7, "mean_baseline": 5.14}
     finding = answer(row, event=None, confidence=0.9).finding
-    assert "lowers the mean of Renewal by 3.44 (90% interval -4.50 to -2.40), from 5.140 to 1.700" in finding
+    assert "lowers the mean of Renewal by 3.44 (90% interval 2.40 to 4.50), from 5.140 to 1.700" in finding
 
 
 @pytest.mark.parametrize(
@@ -79,8 +80,17 @@ def test_missing_bounds_are_said_and_are_null_in_json(answer):
     assert json.loads(found.to_json())["rows"][0]["conf_low"] is None
 
 
-def test_a_finding_quoted_alone_still_warns_of_poor_overlap(answer):
-    assert "Be careful" in answer(warnings=(Notice("overlap", "Thin."),)).finding
+@pytest.mark.parametrize("code", ["overlap", "weak_instrument", "impossible_mean"])
+def test_a_finding_quoted_alone_carries_the_warnings_that_can_overturn_it(answer, code):
+    assert "Be careful" in answer(warnings=(Notice(code, "Thin."),)).finding
+
+
+@pytest.mark.parametrize(
+    "question", [Uplift("T", on="Y"), Response("T", on="Y"), Mediation("T", on="Y", through="M")]
+)
+def test_so_does_that_of_any_question_about_one_treatment(question):
+    table = strata().filter((pl.col("X") > 0) | (pl.col("T") == 0)).with_columns(M=pl.col("Y").rank() % 2)
+    assert "Be careful" in Study(table, f"{CONFOUNDED}; T -> M -> Y").ask(question).finding
 
 
 def test_no_causal_path_is_credited_to_the_graph(answer):
@@ -154,6 +164,14 @@ def test_a_table_rounds_estimates_to_their_error_and_never_a_group():
         "1,794",
         "671",
     ]
+
+
+def test_a_wide_table_folds_its_longest_text_and_loses_none():
+    contrast = "Credit card (automatic) vs Bank transfer (automatic)"
+    numbers = {f"number {place}".rjust(20, "_"): [1, 2] for place in range(3)}
+    _, _, *lines = text_table(pl.DataFrame({"contrast": [contrast, "short"], **numbers})).splitlines()
+    assert [len(line) <= 100 for line in lines] == [True] * 3
+    assert " ".join(line[:34].strip() for line in lines) == f"{contrast} short"
 
 
 def test_a_long_table_says_what_it_leaves_out():

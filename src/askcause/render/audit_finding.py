@@ -1,14 +1,11 @@
 """An audit in the words that a manager would use."""
 
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from askcause.render import phrases
 from askcause.render.drivers import sides
-from askcause.results import Result
+from askcause.results import Result, Row
 from askcause.words import listed
-
-Row: TypeAlias = Mapping[str, Any]
 
 MOST_NAMED = 4
 MISLEADING = {
@@ -59,20 +56,14 @@ def audit_finding(result: Result) -> str:
 
 
 def _worst(result: Result, row: Row) -> str:
-    name, said, effect, verdict = row["name"], row["model_effect"], row["estimate"], row["verdict"]
+    name, said, verdict = row["name"], row["model_effect"], row["verdict"]
     setting = f"setting {name} to {' rather than '.join(sides(row))}"
-    target = phrases.outcome(result)
-    size = phrases.change(result, said, signed=False)
-    interval = f"({phrases.change_interval(result, row)})"
-    deed = _deed(verdict, [name])
+    target, deed = phrases.outcome(result), _deed(verdict, [name])
     if verdict == "hidden":
-        real = phrases.change(result, effect, signed=False)
-        return f"{deed}. It sees little or none, but {setting} {_verb(effect)} {target} by {real} {interval}"
-    claim = f"It says that {setting} {_verb(said)} {target} by {size}"
-    if verdict == "spurious":
-        return f"{deed}. {claim}, but doing so would change nothing"
-    real = phrases.change(result, effect, signed=False, unit=False)
-    return f"{deed}. {claim}, but doing so {_verb(effect)} it by {real} {interval}"
+        return f"{deed}. It sees little or none, but {setting} {phrases.moves(result, row, target)}"
+    claim = f"{setting} {phrases.direction(said)} {target} by {phrases.change(result, said, signed=False)}"
+    real = "would change nothing" if verdict == "spurious" else phrases.moves(result, row, "it", unit=False)
+    return f"{deed}. It says that {claim}, but doing so {real}"
 
 
 def _others(wrong: list[dict[str, Any]]) -> str:
@@ -85,7 +76,3 @@ def _others(wrong: list[dict[str, Any]]) -> str:
 
 def _deed(verdict: str, names: list[str]) -> str:
     return MISLEADING[verdict].format(listed(names, most=MOST_NAMED), "have" if names[1:] else "has")
-
-
-def _verb(change: float) -> str:
-    return "raises" if change > 0 else "lowers"

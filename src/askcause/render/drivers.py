@@ -1,9 +1,9 @@
 """How the answer to `Drivers` is shown."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -14,13 +14,12 @@ from askcause.render.plan import GRAPH_IS_RIGHT
 from askcause.render.plots import draw_intervals, height_for, label_rows
 from askcause.render.style import BLUE, GREY, ORANGE, drawing
 from askcause.render.view import Section, View
-from askcause.results import Result
+from askcause.results import Result, Row
 from askcause.words import listed, rounded, shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Row: TypeAlias = Mapping[str, Any]
 
 MOST_DRAWN, MOST_POINTS, MOST_NAMED = 30, 30, 4
 _LONG_NUMBER = re.compile(r"-?\d+\.\d{4,}")
@@ -50,14 +49,10 @@ class DriversView(View):
         return " ".join(filter(None, said))
 
     def _largest(self, row: Row) -> str:
-        size = phrases.change(self.result, row["estimate"], signed=False)
         tested = not self.result.exact and row["conf_low"] is not None
         lead = f"The largest {'clear ' * tested}effect is that of {row['treatment']}"
-        return (
-            f"{lead}: setting it to {' rather than '.join(sides(row))} "
-            f"{'raises' if row['estimate'] > 0 else 'lowers'} {outcome(self.result)} by {size} "
-            f"({phrases.change_interval(self.result, row)})."
-        )
+        deed = phrases.moves(self.result, row, outcome(self.result))
+        return f"{lead}: setting it to {' rather than '.join(sides(row))} {deed}."
 
     def table(self) -> pl.DataFrame:
         remarks = pl.Series("note", list(map(_remark, self.result.table.to_dicts())), pl.String)

@@ -1,7 +1,7 @@
 """How the answer to `Effect` is shown."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import polars as pl
 
@@ -12,20 +12,15 @@ from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, height_for, label_rows
 from askcause.render.style import BLUE, FAINT, GREY, drawing
 from askcause.render.view import Section, View
+from askcause.results import Row
 from askcause.words import listed, rounded, shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Row: TypeAlias = Mapping[str, Any]
 
 MOST_TOLD, MOST_DRAWN = 3, 40
-# A finding is often quoted alone, so it carries the warnings that can overturn it.
-_CAUTIONS = {
-    "overlap": "Be careful: some rows have nothing like them to be compared with (see the warnings).",
-    "weak_instrument": "Be careful: the instrument is weak (see the warnings).",
-}
 
 
 class EffectView(View):
@@ -45,9 +40,8 @@ class EffectView(View):
                 "the other. This follows from the graph alone, whatever the table shows."
             )
         told = [self._told(row, rows[:place]) for place, row in enumerate(rows[:MOST_TOLD])]
-        codes = {warning.code for warning in self.result.warnings}
-        cautions = [caution for code, caution in _CAUTIONS.items() if code in codes]
-        return " ".join([*(told if len(rows) <= MOST_TOLD else [self._summary(rows)]), *cautions])
+        found = " ".join(told) if len(rows) <= MOST_TOLD else self._summary(rows)
+        return phrases.with_cautions(self.result, found)
 
     def table(self) -> pl.DataFrame:
         doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
@@ -149,11 +143,12 @@ class EffectView(View):
                 f"{self._whom(row)}{subject} has no clear effect on {target}: the estimate is "
                 f"{self._size(row)}{levels}, but the data allow either direction ({self._interval(row)})."
             )
-        verb = "raises" if row["estimate"] > self._no_effect else "lowers"
-        size = self._size(row).lstrip("+-")
-        return sentence(
-            f"{self._whom(row)}{subject} {verb} {target} by {size} ({self._interval(row)}){levels}."
-        )
+        if self.question.scale == "difference":
+            deed = phrases.moves(self.result, row, target)
+        else:
+            verb = phrases.direction(row["estimate"] - 1)
+            deed = f"{verb} {target} by {self._size(row)} ({self._interval(row)})"
+        return sentence(f"{self._whom(row)}{subject} {deed}{levels}.")
 
     def _summary(self, rows: list[dict[str, Any]]) -> str:
         """Many rows, by their two ends."""
@@ -202,10 +197,9 @@ class EffectView(View):
         )
 
     def _interval(self, row: Row) -> str:
-        if self.question.scale == "difference" or self.result.exact or row["conf_low"] is None:
-            return phrases.change_interval(self.result, row)
-        name = phrases.interval_name(self.result.confidence)
-        return f"{name} {_ratio(row['conf_low'])} to {_ratio(row['conf_high'])}"
+        if self.question.scale != "difference":
+            return phrases.interval_text(self.result, row, _ratio)
+        return phrases.interval_text(self.result, row, partial(phrases.change, self.result, unit=False))
 
 
 def _ratio(value: float) -> str:

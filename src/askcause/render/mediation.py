@@ -1,7 +1,6 @@
 """How the answer to `Mediation` is shown."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import polars as pl
 
@@ -13,12 +12,12 @@ from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, height_for, label_rows
 from askcause.render.style import drawing
 from askcause.render.view import Section, View
+from askcause.results import Row
 from askcause.words import counted, listed, shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Row: TypeAlias = Mapping[str, Any]
 Split: TypeAlias = tuple[Row, Row, Row]
 
 MOST_TOLD, MOST_DRAWN = 2, 10
@@ -52,7 +51,7 @@ class MediationView(View):
         told = [self._told(split) for split in splits[:MOST_TOLD]]
         if untold := splits[MOST_TOLD:]:
             told.append(f"The table has {counted(len(untold), 'more level')}.")
-        return " ".join(told)
+        return phrases.with_cautions(self.result, " ".join(told))
 
     def table(self) -> pl.DataFrame:
         return self.result.table.drop(
@@ -95,9 +94,7 @@ class MediationView(View):
         level, baseline = shown(total["level"]), shown(total["baseline"])
         setting = f"Setting {self.question.treatment} to {level} rather than {baseline}"
         if self._sign(total):
-            verb = "raises" if total["estimate"] > 0 else "lowers"
-            size = phrases.change(self.result, total["estimate"], signed=False)
-            whole = f"{verb} {outcome(self.result)} by {size} ({phrases.change_interval(self.result, total)})"
+            whole = phrases.moves(self.result, total, outcome(self.result))
         else:
             whole = f"has no {'' if self.result.exact else 'clear '}total effect on {outcome(self.result)}"
             whole += "" if self.result.exact else f": the estimate is {self._size(total)}"
@@ -124,7 +121,7 @@ class MediationView(View):
             return phrases.change(self.result, row["estimate"])
         if row["estimate"] == row["std_error"] == 0:
             return "exactly 0"
-        return f"{phrases.change(self.result, row['estimate'])} ({phrases.change_interval(self.result, row)})"
+        return phrases.estimated(self.result, row)
 
     def _sign(self, row: Row) -> int:
         """1 or -1 where the row's direction is clear, else 0."""

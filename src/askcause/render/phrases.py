@@ -3,14 +3,20 @@
 import math
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
-from askcause.results import Result
-from askcause.words import inert, rounded, shown
+from askcause.results import Result, Row
+from askcause.words import inert, listed, rounded, shown
 
 _INNER_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=_)")
 _KEEP_TABS: dict[str, Any] = {"expand_tabs": False, "replace_whitespace": False}
+_CAUTIONS = {
+    "overlap": "part of this is extrapolated, for want of rows to compare",
+    "weak_instrument": "the instrument is weak",
+    "impossible_mean": "a mean lies outside the outcome's range",
+}
 
 
 def label(text: object, width: int = 28, lines: int = 3) -> str:
@@ -46,14 +52,39 @@ def change(result: Result, value: float, *, signed: bool = True, unit: bool = Tr
     return f"{sign}{size}{' percentage points' if unit and result.event is not None else ''}"
 
 
-def change_interval(result: Result, row: Mapping[str, Any]) -> str:
-    """`95% interval +4.1 to +8.9` for a row of differences; `exact` or `no interval` where it has none."""
+def estimated(result: Result, row: Row, *, unit: bool = True) -> str:
+    """A row of differences: `-6.5 percentage points (95% interval -8.9 to -4.1)`."""
+    doubt = interval_text(result, row, partial(change, result, unit=False))
+    return f"{change(result, row['estimate'], unit=unit)} ({doubt})"
+
+
+def moves(result: Result, row: Row, target: str, *, unit: bool = True) -> str:
+    """The same row as `lowers TARGET by 6.5 percentage points (95% interval 4.1 to 8.9)`."""
+    verb = direction(row["estimate"])
+    if row["estimate"] < 0 and row["conf_low"] is not None:
+        row = {**row, "conf_low": -row["conf_high"], "conf_high": -row["conf_low"]}
+    doubt = interval_text(result, row, lambda bound: change(result, bound, unit=False).removeprefix("+"))
+    return f"{verb} {target} by {change(result, row['estimate'], signed=False, unit=unit)} ({doubt})"
+
+
+def direction(difference: float) -> str:
+    return "raises" if difference > 0 else "lowers"
+
+
+def interval_text(result: Result, row: Row, spell: Callable[[float], str]) -> str:
+    """`95% interval LOW to HIGH`; `exact` or `no interval` where the row has none."""
     if result.exact:
         return "exact"
     if row["conf_low"] is None:
         return "no interval"
-    low, high = (change(result, row[bound], unit=False) for bound in ("conf_low", "conf_high"))
-    return f"{interval_name(result.confidence)} {low} to {high}"
+    return f"{interval_name(result.confidence)} {spell(row['conf_low'])} to {spell(row['conf_high'])}"
+
+
+def with_cautions(result: Result, finding: str) -> str:
+    """A finding is often quoted alone, so it carries the warnings that can overturn it."""
+    codes = {warning.code for warning in result.warnings}
+    troubles = [trouble for code, trouble in _CAUTIONS.items() if code in codes]
+    return f"{finding} Be careful: {listed(troubles)} (see the warnings)." if troubles else finding
 
 
 def interval_name(confidence: float) -> str:
@@ -67,7 +98,7 @@ def change_axis(result: Result) -> tuple[str, float]:
     return f"Change in {outcome(result)} (percentage points)", 100
 
 
-def contrast(row: Mapping[str, Any]) -> str:
+def contrast(row: Row) -> str:
     """`Discount: 1 vs 0`."""
     return f"{shown(row['treatment'])}: {shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))}"
 
@@ -77,7 +108,7 @@ def conditions(values: Mapping[str, Any]) -> str:
     return " and ".join(f"{name} is {'blank' if v is None else shown(v)}" for name, v in values.items())
 
 
-def group_of(result: Result, row: Mapping[str, Any]) -> dict[str, Any]:
+def group_of(result: Result, row: Row) -> dict[str, Any]:
     """The row's value of each `by` variable."""
     return {name: row[column] for name, column in result.groups.items()}
 

@@ -1,8 +1,8 @@
 """How the answer to `PossibleEffects` is shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import polars as pl
 
@@ -14,12 +14,12 @@ from askcause.render.plan import GRAPH_IS_RIGHT, plan_sections
 from askcause.render.plots import draw_intervals, height_for, label_rows
 from askcause.render.style import drawing
 from askcause.render.view import Section, View
+from askcause.results import Row
 from askcause.words import shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Row: TypeAlias = Mapping[str, Any]
 
 MOST_TOLD, MOST_DRAWN = 3, 40
 
@@ -44,11 +44,7 @@ class PossibleEffectsView(View):
         told += [self._told(rows) for rows in levels[:MOST_TOLD]]
         if len(levels) > MOST_TOLD:
             told.append("The table has the other levels.")
-        if any(warning.code == "overlap" for warning in self.result.warnings):
-            told.append(
-                "Be careful: some rows have nothing like them to be compared with (see the warnings)."
-            )
-        return " ".join(told)
+        return phrases.with_cautions(self.result, " ".join(told))
 
     def _by_level(self) -> list[list[Row]]:
         levels: dict[Any, list[Row]] = {}
@@ -73,7 +69,7 @@ class PossibleEffectsView(View):
     def _size(self, row: Row) -> str:
         if self._is_zero(row):
             return "0 (no causal path)"
-        return f"{phrases.change(self.result, row['estimate'])} ({phrases.change_interval(self.result, row)})"
+        return phrases.estimated(self.result, row)
 
     def _is_zero(self, row: Row) -> bool:
         return self.result.plans[row["assuming"]].route == "no_effect"

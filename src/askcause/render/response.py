@@ -1,6 +1,7 @@
 """How the answer to `Response` is shown."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import polars as pl
@@ -11,22 +12,24 @@ from askcause.render.phrases import (
     conditions,
     group_of,
     interval_name,
+    interval_text,
     label,
     outcome,
     outcome_level,
     sentence,
     tupled,
+    with_cautions,
 )
 from askcause.render.plan import plan_sections
 from askcause.render.style import FAINT, GREY, PALETTE, drawing
 from askcause.render.view import Section, View
+from askcause.results import Row
 from askcause.words import listed, shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Row: TypeAlias = dict[str, Any]
 
 MOST_GROUPS_TOLD, MOST_VALUES_TOLD, MOST_TICKS = 3, 3, 25
 
@@ -40,10 +43,7 @@ class ResponseView(View):
         return f"The response of {self.question.on} to {listed(self.question.treatments)}"
 
     def finding(self) -> str:
-        """It is often quoted alone, so it carries the warning that can overturn it."""
-        if any(warning.code == "overlap" for warning in self.result.warnings):
-            return f"{self._found()} Be careful: the data do not fully reach some values (see the warnings)."
-        return self._found()
+        return with_cautions(self.result, self._found())
 
     def _found(self) -> str:
         plan, curves = self.result.plan, self._curves()
@@ -243,12 +243,8 @@ class ResponseView(View):
     def _point(self, row: Row) -> str:
         """`56.9% at 1 (95% interval 55.0% to 58.8%)`."""
         point = f"{outcome_level(self.result, row['estimate'])} at {shown(tupled(row['level']))}"
-        if self.result.exact:
-            return point
-        if row["conf_low"] is None:
-            return f"{point} (no interval)"
-        low, high = (outcome_level(self.result, row[bound]) for bound in ("conf_low", "conf_high"))
-        return f"{point} ({interval_name(self.result.confidence)} {low} to {high})"
+        doubt = interval_text(self.result, row, partial(outcome_level, self.result))
+        return point if self.result.exact else f"{point} ({doubt})"
 
     def _whom(self, row: Row) -> str:
         given = conditions({**(self.question.where or {}), **row.get("group", {})})

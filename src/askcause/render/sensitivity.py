@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from askcause.estimate.bound import strength
-from askcause.render.effect import MOST_TOLD, EffectView, Row
+from askcause.render.effect import MOST_TOLD, EffectView
 from askcause.render.phrases import change, change_axis, interval_name, label
 from askcause.render.style import BLUE, GREY, ORANGE, RED, drawing
 from askcause.render.view import Section
+from askcause.results import Row
 from askcause.words import listed, rounded
 
 if TYPE_CHECKING:

@@ -1,17 +1,21 @@
 """A frame as cells of text, for the terminal and the page alike."""
 
 import math
+import textwrap
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
 from askcause.render.phrases import interval_name, tupled
-from askcause.words import inert, rounded, shown
+from askcause.results import INTERVAL_COLUMNS
+from askcause.words import WIDTH, inert, rounded, shown
 
 MOST_ROWS = 200
-_ESTIMATES = ("estimate", "std_error", "conf_low", "conf_high")
+NARROWEST_FOLDED = 12
+_WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,10 @@ class Column:
     name: str
     cells: list[str]
     numeric: bool
+
+    @property
+    def width(self) -> int:
+        return max(map(_width, [self.name, *self.cells]))
 
 
 def columns_of(frame: pl.DataFrame, confidence: float) -> list[Column]:
@@ -41,14 +49,14 @@ def left_out(frame: pl.DataFrame) -> str:
 
 def text_table(frame: pl.DataFrame, confidence: float = 0.95) -> str:
     """Aligned columns under a ruled header."""
-    aligned = [_aligned(column) for column in columns_of(frame, confidence)]
+    aligned = [_aligned(column) for column in _fitted(columns_of(frame, confidence))]
     lines = ["  ".join(cells).rstrip() for cells in zip(*aligned, strict=True)]
     return "\n".join([*lines, left_out(frame)]).rstrip("\n")
 
 
 def _column(series: pl.Series, frame: pl.DataFrame) -> Column:
     values = series.to_list()
-    if series.name in _ESTIMATES and series.dtype.is_numeric():
+    if series.name in INTERVAL_COLUMNS and series.dtype.is_numeric():
         places = _decimals(frame)
         cells = [_fixed(value, decimals) for value, decimals in zip(values, places, strict=True)]
     else:
@@ -88,8 +96,26 @@ def _cell(column: str, value: Any, exact: bool) -> str:
     return inert(shown(tupled(value)))
 
 
+def _fitted(columns: list[Column]) -> list[Column]:
+    """The widest column of text is folded over several lines, if that makes a wide table fit."""
+    excess = sum(column.width + 2 for column in columns) - 2 - WIDTH
+    widest = max((one for one in columns if not one.numeric), key=lambda one: one.width, default=None)
+    if widest is None or excess <= 0 or widest.width - excess < NARROWEST_FOLDED:
+        return columns
+    room = widest.width - excess
+    folded = [
+        textwrap.wrap(cell, room, subsequent_indent=" ", **_WHOLE_WORDS) or [""] for cell in widest.cells
+    ]
+
+    def lines(column: Column) -> Iterator[str]:
+        for cell, parts in zip(column.cells, folded, strict=True):
+            yield from parts if column is widest else [cell, *[""] * (len(parts) - 1)]
+
+    return [replace(column, cells=list(lines(column))) for column in columns]
+
+
 def _aligned(column: Column) -> list[str]:
-    width = max(map(_width, [column.name, *column.cells]))
+    width = column.width
 
     def padded(cell: str) -> str:
         gap = " " * (width - _width(cell))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from askcause.render import phrases
-from askcause.render.phrases import change, change_interval, label, outcome
+from askcause.render.phrases import change, estimated, label, outcome
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, height_for, label_rows
 from askcause.render.style import BLUE, GREY, INK, ORANGE, drawing
@@ -38,10 +38,9 @@ class UpliftView(View):
         average = result.facts["average"]
         overall = (
             f"On average, setting {first['treatment']} to {shown(first['level'])} rather than "
-            f"{shown(first['baseline'])} changes {outcome(result)} by {change(result, average['estimate'])} "
-            f"({change_interval(result, average)})."
+            f"{shown(first['baseline'])} changes {outcome(result)} by {estimated(result, average)}."
         )
-        return f"{overall} {self._verdict()}"
+        return phrases.with_cautions(result, f"{overall} {self._verdict()}")
 
     def table(self) -> pl.DataFrame:
         return self.result.table.drop("treatment", "level", "baseline")
@@ -101,8 +100,7 @@ class UpliftView(View):
         top, bottom = (change(result, result.table["estimate"][at], unit=False) for at in (0, -1))
         evidence = (
             f"on rows that the model had not seen, the effect is {top} in the fifth that it ranks highest "
-            f"and {bottom} in the lowest, a gap of {change(result, gap['estimate'], unit=False)} "
-            f"({change_interval(result, gap)})."
+            f"and {bottom} in the lowest, a gap of {estimated(result, gap, unit=False)}."
         )
         if result.facts["flat"]:
             if self._is_real:
