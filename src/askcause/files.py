@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all, and never over an input."""
+"""What every reader of a file shares; and writing one whole or not at all, and never over an input."""
 
 import os
 import tempfile
@@ -10,6 +10,17 @@ from typing import TypeAlias
 from askcause.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+def decoded(content: bytes) -> str | None:
+    """The text, in the first encoding that fits: the library's own ranking garbles some UTF-8."""
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    first = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    return None if first is None else str(first)
 
 
 def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:

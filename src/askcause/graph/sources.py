@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from askcause.errors import InputError
-from askcause.files import PathLike
+from askcause.files import PathLike, decoded
 from askcause.words import suggestion
 
 PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib")
@@ -40,11 +40,7 @@ def read_bytes(path: PathLike, most: int) -> bytes:
 
 
 def read_text(path: PathLike, most: int) -> str:
-    from charset_normalizer import from_bytes
-
-    # A graph is too short, and too unlike prose, to tell one legacy code page from another.
-    readings = from_bytes(read_bytes(path, most), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
-    decoded = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
-    if decoded is None:
+    text = decoded(read_bytes(path, most))
+    if text is None:
         raise InputError(f"{path} is not text that askcause can read. Save it as plain text, in UTF-8.")
-    return str(decoded)
+    return text

@@ -13,13 +13,13 @@ from pathlib import Path
 import polars as pl
 
 from askcause.errors import InputError
+from askcause.files import decoded
 from askcause.notices import Notice
 from askcause.table import layout
 from askcause.table.numbers import decimal_mark
 from askcause.table.source import Source, by_position
 from askcause.words import counted
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEAD_BYTES = 2**17
 _HEAD_ROWS = 200
@@ -61,14 +61,10 @@ class DelimitedSource(Source):
         return gzip.open(path) if zipped else path.open("rb")
 
     def _decode(self, data: bytes) -> str:
-        from charset_normalizer import from_bytes
-
-        # Of the encodings that can decode it, the first listed: the library's own ranking garbles some UTF-8.
-        readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-        text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-        if text is None or re.search("[\x01-\x06]", str(text)[:200]):
+        text = decoded(data)
+        if text is None or re.search("[\x01-\x06]", text[:200]):
             raise InputError(f"{self.label} is not text in a known encoding. Save it as CSV in UTF-8.")
-        return str(text).replace("\0", "")
+        return text.replace("\0", "")
 
     @cached_property
     def _body(self) -> tuple[pl.LazyFrame, list[Notice]]:
