@@ -215,3 +215,14 @@ def test_any_text_gives_a_graph_or_an_input_error(opening, pieces, gap, closing)
     with contextlib.suppress(InputError):
         graph = Graph.parse(opening + gap.join(pieces) + closing)
     assert graph is None or Graph.parse(str(graph)) == graph
+
+
+def test_too_many_variables_are_refused_before_the_rest_is_read():
+    with pytest.raises(InputError, match="5,000 variables"):
+        Graph.parse("\n".join(f"v{i}" for i in range(5_002)) + "\n] is unreadable")
+
+
+def test_only_variables_count_towards_their_limit():
+    names = "".join(f"v{i};" for i in range(5_000))
+    text = f'digraph {{ {names} "v1":port -> v2 [label="x"]; node [shape=box]; "rankdir"="LR"; }}'
+    assert len(Graph.parse(text).nodes) == 5_000

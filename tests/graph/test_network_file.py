@@ -109,3 +109,12 @@ def test_only_network_files_are_opened(tmp_path):
 
 def test_a_network_file_serves_as_a_graph():
     assert Graph.read(files("askcause.examples") / "renewal.bif").edges == Graph.parse(RENEWAL_GRAPH).edges
+
+
+def test_a_small_file_cannot_declare_a_huge_table(tmp_path):
+    states = ", ".join(f"s{i}" for i in range(300))
+    variables = "".join(f"variable {name} {{ type discrete [ 300 ] {{ {states} }}; }}\n" for name in "YAB")
+    path = tmp_path / "huge.bif"
+    path.write_text(f"network huge {{ }}\n{variables}probability ( Y | A, B ) {{ table 1; }}\n")
+    with pytest.raises(InputError, match=r"table of Y \| A, B, .* 25,000,000 probabilities"):
+        read_network(path)

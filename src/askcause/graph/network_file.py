@@ -1,5 +1,6 @@
 """A Bayesian network's file, read by pyAgrum into plain arrays."""
 
+import math
 import re
 import tempfile
 from collections.abc import Mapping
@@ -17,6 +18,7 @@ from askcause.words import listed
 
 NETWORK_SUFFIXES = (".bif", ".bifxml", ".xmlbif", ".dsl", ".xdsl", ".net", ".bgum", ".jgum")
 MOST_BYTES = 50_000_000
+MOST_PROBABILITIES = 25_000_000
 _ROUNDING = 0.011  # published tables hold rows such as 0.33, 0.33, 0.33
 
 _ALIAS = re.compile(r"hex_([0-9a-f]+)_")
@@ -60,7 +62,10 @@ def _load(path: PathLike) -> Any:
     suffix = suffix_of(path).replace(".xmlbif", ".bifxml")
     if suffix in (".bif", ".dsl", ".net"):
         text = "\n".join(read_text(path, MOST_BYTES).splitlines())
-        content = (_with_aliases(text) if suffix == ".bif" else text).encode()
+        if suffix == ".bif":
+            text = _with_aliases(text)
+            _refuse_large_tables(text, path)
+        content = text.encode()
     else:
         content = read_bytes(path, MOST_BYTES)
     if suffix not in NETWORK_SUFFIXES:
@@ -110,6 +115,21 @@ def _with_aliases(bif: str) -> str:
 
     plain = _BIF_ASIDES.sub(lambda aside: aside[1] or "\n" * aside[0].count("\n"), bif)
     return _BIF_NAMES.sub(respell, plain).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _refuse_large_tables(aliased: str, path: PathLike) -> None:
+    """pyAgrum makes room for each table as soon as it is declared, however few numbers follow."""
+    declared = re.findall(r"variable\s++hex_(\w++)[^{}]*+\{[^{}]*+\{([^{}]*+)", aliased)
+    sizes = {name.removesuffix("_"): len(_ALIAS.findall(states)) for name, states in declared}
+    room = MOST_PROBABILITIES
+    for names in re.findall(r"probability\s*+\(([^()]*+)", aliased):
+        room -= math.prod(sizes.get(name, 1) for name in _ALIAS.findall(names))
+        if room < 0:
+            raise InputError(
+                f"With the table of {_true_names(names.strip())[:80]}, {path} has more than "
+                f"{MOST_PROBABILITIES:,} probabilities, the most that askcause reads. Give its variables "
+                "fewer parents or states."
+            )
 
 
 def _true_names(text: str) -> str:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from askcause.errors import InputError
-from askcause.graph.draft import MOST_EDGES, MOST_NESTING, check_limit, refusal
+from askcause.graph.draft import MOST_EDGES, MOST_NESTING, MOST_VARIABLES, check_limit, refusal
 from askcause.graph.model import Mark
 
 if TYPE_CHECKING:
@@ -82,14 +83,9 @@ def parse_tree(text: str) -> Branch:
     from lark import UnexpectedInput, UnexpectedToken
 
     parser = _parser().parse_interactive(text)
-    seen: Counter[str] = Counter()
     token = None
     try:
-        # Token by token, so that a text past a limit is refused before the rest is read.
-        for token in parser.iter_parse():
-            seen[token.type] += 1
-            check_limit(seen["OPEN"] - seen["CLOSE"], MOST_NESTING, "levels of braces")
-            check_limit(seen["MARK"], MOST_EDGES, "edges")
+        for token in _within_limits(parser.iter_parse()):
             if token.type == "MARK":
                 marks_of(token, token.line)
         tree: Branch = parser.feed_eof(token)  # type: ignore[no-untyped-call]
@@ -102,6 +98,24 @@ def parse_tree(text: str) -> Branch:
             ) from None
         raise _unreadable(text, error.line, error.column) from None
     return tree
+
+
+def _within_limits(tokens: Iterable["Token"]) -> Iterator["Token"]:
+    """Token by token, so that a text past a limit is refused before the rest is read."""
+    seen: Counter[str] = Counter()
+    names: set[str] = set()
+    name = before = None
+    for token in tokens:
+        seen[token.type] += 1
+        # A word is a variable unless it is a keyword, a port, or part of a setting or an attribute.
+        if name and token.type != "EQUAL" and name.lower() not in _KEYWORDS:
+            names.add(name)
+        is_free = seen["LSQB"] == seen["END"] and before not in ("EQUAL", "COLON")
+        name, before = unquoted(token) if is_free and token.type in ("WORD", "QUOTED") else None, token.type
+        check_limit(seen["OPEN"] - seen["CLOSE"], MOST_NESTING, "levels of braces")
+        check_limit(seen["MARK"], MOST_EDGES, "edges")
+        check_limit(len(names), MOST_VARIABLES, "variables")
+        yield token
 
 
 def marks_of(symbol: str, line: int | None) -> tuple[Mark, Mark]:
