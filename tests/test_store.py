@@ -191,3 +191,13 @@ def test_a_cut_or_corrupted_file_is_refused_or_reads_the_same(tmp_path):
             except ac.InputError:
                 continue
             assert loaded.to_json() == expected
+
+
+def test_a_question_that_names_a_pandas_timestamp_is_stored(tmp_path):
+    import pandas as pd
+
+    noon, night = pd.Timestamp("2024-01-01 12:00"), pd.Timestamp("2024-01-01 23:00")
+    data = pd.DataFrame({"Sent": [noon, night] * 100, "Opened": [1, 0, 0, 0] * 50})
+    answer = ac.Study(data, "Sent -> Opened").ask(ac.Effect("Sent", on="Opened", level=noon))
+    answer.save(tmp_path / "sent.answer")
+    assert ac.load(tmp_path / "sent.answer").question == answer.question

@@ -22,7 +22,8 @@ _MANIFEST = "askcause.json"
 _ANSWER = "answer.json"
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, pl.exceptions.PolarsError),
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError),
+    *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
 )
 
 

@@ -90,8 +90,9 @@ class Writer:
             return {"set": self._value(tuple(sorted(value)))}
         if isinstance(value, Mapping):
             return {"map": self._value(tuple(value.items()))}
-        if isinstance(value, datetime.date | datetime.time):
-            return {type(value).__name__: value.isoformat()}
+        for tag, kind in _MOMENTS.items():
+            if isinstance(value, kind):
+                return {tag: value.isoformat()}
         if isinstance(value, Mark):
             return {"mark": value.value}
         if isinstance(value, pl.DataFrame):
