@@ -86,10 +86,10 @@ def game_notes(game: Summed | Sampled, rows: Rows, kind: str, seed: int) -> list
 
 
 def design_notes(rows: Rows) -> list[str]:
-    notes = ["Rows carry survey weights."] * rows.weighted
-    return notes + ["Clusters stay whole in any folds, and do not enter std_error."] * (
-        rows.cluster is not None
-    )
+    notes = ["Rows carry survey weights."] if rows.weighted else []
+    if rows.cluster is not None:
+        notes.append("Clusters stay whole in any folds, and do not enter std_error.")
+    return notes
 
 
 def unseen_settings(world: World, codes: Floats, weight: Floats) -> list[Notice]:

@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 from askcause.errors import InputError, NotIdentifiable
 from askcause.graph.model import MixedGraph, reach
-from askcause.graph.orientation import closed
 from askcause.graph.projection import Projection, project
 from askcause.graph.surgery import restricted
-from askcause.identify.partial import REDRAW
+from askcause.identify.partial import REDRAW, which_way
 from askcause.words import listed
 
 MOST_PLAYERS = 100
@@ -62,7 +61,7 @@ class Structure:
         ]
 
     def reads(self, name: str) -> tuple[Slot, ...]:
-        district = self.seen.district([name], frozenset(self.order[: self.order.index(name)]))
+        district = self.seen.district_so_far(name, self.order)
         return (
             *(Slot(parent) for parent in sorted(self.seen.parents_of(district))),
             *(Slot(member, natural=True) for member in sorted(district - {name})),
@@ -92,16 +91,12 @@ def _directed_part(graph: MixedGraph, ends: frozenset[str]) -> MixedGraph:
             "leaves both open.",
             [f"If you know more, {REDRAW}"],
         )
-    graph = closed(graph) if graph.kind == "pdag" else graph
     upstream = graph.ancestors(ends)
     if doubts := sorted({tuple(sorted((a, b))) for a in upstream for b in graph.undirected[a]}):
         raise NotIdentifiable(
             f"The graph gives no direction to {listed(f'{a} -- {b}' for a, b in doubts)}. Credit follows the "
             "arrows, so the shares depend on it, and the data cannot tell.",
-            [
-                f"Does {a} cause {b}, or the reverse? Write {a} -> {b} or {b} -> {a}."
-                for a, b in doubts[:_MOST_REMEDIES]
-            ],
+            [which_way(a, b) for a, b in doubts[:_MOST_REMEDIES]],
         )
     return replace(restricted(graph, upstream), kind="dag")
 

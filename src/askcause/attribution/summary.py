@@ -1,5 +1,6 @@
 """The table of mean absolute shares, and the rows that the pictures show."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ def _distinct(rows: Rows, names: list[str]) -> tuple[pl.DataFrame, Floats]:
     """Each kind of row once, whatever its outcome and cluster."""
     if not names:
         return pl.DataFrame(), np.ones(1)
-    merged = Rows(rows.frame, rows.columns, rows.count, rows.weight, rows.weight_squares).select(names)
+    merged = replace(rows, cluster=None).select(names)
     return merged.frame, merged.weight
 
 

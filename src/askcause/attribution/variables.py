@@ -10,10 +10,8 @@ import polars as pl
 
 from askcause.errors import InputError
 from askcause.kinds import Floats
-from askcause.table.columns import Column
+from askcause.table.columns import MICROSECONDS_A_DAY, Column
 from askcause.words import listed
-
-_MICROSECONDS_A_DAY = 86_400e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +67,7 @@ class Variable:
             return self.values.gather(codes.astype(np.int64))
         numbers, kind = pl.Series(self.column.name, codes, nan_to_null=True), self.values.dtype
         if self.column.kind == "date":
-            return (numbers * _MICROSECONDS_A_DAY).round().cast(pl.Int64).cast(pl.Datetime("us")).cast(kind)
+            return (numbers * MICROSECONDS_A_DAY).round().cast(pl.Int64).cast(pl.Datetime("us")).cast(kind)
         return (numbers.round() if kind.is_integer() else numbers).cast(kind)
 
     @cached_property

@@ -151,7 +151,8 @@ class Modeller:
         # Millions of predictions are too many to ask of every fold's model.
         models = fit.models if combinations(variables) <= MOST_TABULATED else fit.models[:1]
         noted = self.cell_means if fit.cell_means else self.averaged if len(models) > 1 else self.partial
-        noted += [name] * (name not in noted)
+        if name not in noted:
+            noted.append(name)
 
         def compute(inputs: Floats) -> Floats:
             numbers = np.empty(inputs.shape)

@@ -92,6 +92,5 @@ def _refuse_non_probabilities(connection: Connection, rows: pl.DataFrame) -> Non
 def _described(model: Any) -> str:
     if is_function(model):
         return "function"
-    return (
-        f"{_LIBRARIES[library_of(model)]} model" if library_of(model) in _LIBRARIES else type(model).__name__
-    )
+    library = _LIBRARIES.get(library_of(model))
+    return f"{library} model" if library else type(model).__name__

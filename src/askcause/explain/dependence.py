@@ -6,18 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from askcause.explain.predictor import Predictor, Scale, only
+from askcause.explain.predictor import Predictor, only
 from askcause.kinds import Floats, Value
 
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """`ice[row, i]` is the row's prediction with the column set to `values[i]`; `pdp` averages over rows."""
+    """`ice[row, i]` is the row's prediction with the column at its i-th value; `pdp` averages over rows."""
 
-    values: tuple[Value, ...]
     ice: Floats
     pdp: Floats
-    scale: Scale
 
 
 def partial_dependence(
@@ -35,7 +33,7 @@ def partial_dependence(
         ice = np.column_stack([predictor.predict(rows) for rows in changed])
     else:
         ice = np.tile(predictor.predict(rows)[:, None], len(values))
-    return Dependence(tuple(values), ice, np.average(ice, axis=0, weights=weights), predictor.scale)
+    return Dependence(ice, np.average(ice, axis=0, weights=weights))
 
 
 def _typed_like(column: pl.Series, values: Sequence[Value]) -> pl.Series:

@@ -7,17 +7,16 @@ import numpy as np
 import polars as pl
 
 from askcause.explain.draws import draw_rows
-from askcause.explain.predictor import Predictor, Scale, only
+from askcause.explain.predictor import Predictor, only
 from askcause.kinds import Floats
 from askcause.progress import tracked
 
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    """`rises` holds each column's rise in the mean squared error, which is in the square of `scale`."""
+    """`rises` holds each column's rise in the mean squared error."""
 
     rises: Mapping[str, float]
-    scale: Scale
     method: str
 
 
@@ -47,4 +46,4 @@ def permutation_importance(
     method = (
         f"Importance is the rise in mean squared error when a column is shuffled, over {draws:,} drawn rows."
     )
-    return Importance(rises, predictor.scale, method)
+    return Importance(rises, method)

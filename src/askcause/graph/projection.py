@@ -1,6 +1,6 @@
 """The graph as it looks among some of its variables: the latent projection."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
@@ -24,6 +24,10 @@ class Projection:
     def district(self, nodes: Iterable[str], within: frozenset[str]) -> frozenset[str]:
         """`nodes` and all that hidden causes chain them to, by paths that stay `within`."""
         return _closure(nodes, self.spouses, within)
+
+    def district_so_far(self, node: str, order: Sequence[str]) -> frozenset[str]:
+        """The node's district among those before it. Given that and its parents, the others say no more."""
+        return self.district([node], frozenset(order[: order.index(node)]))
 
     def parents_of(self, nodes: Iterable[str]) -> frozenset[str]:
         return frozenset().union(*(self.parents[node] for node in nodes))

@@ -111,7 +111,7 @@ class Identification:
 
     def _observed(self, name: str) -> P:
         """P(name | all before it), without the conditions that the graph makes idle."""
-        district = self.seen.district([name], frozenset(self._order[: self._order.index(name)]))
+        district = self.seen.district_so_far(name, self._order)
         return P((name,), tuple(sorted((district | self.seen.parents_of(district)) - {name})))
 
     @cached_property

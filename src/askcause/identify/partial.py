@@ -50,6 +50,11 @@ def ways_to_direct(
         yield from ways_to_direct(question, direct(graph, a, b), (*assumed, Edge(a, b)))
 
 
+def which_way(a: str, b: str) -> str:
+    """The remedy for an edge in doubt."""
+    return f"Does {a} cause {b}, or the reverse? Write {a} -> {b} or {b} -> {a}."
+
+
 def _undecided(question: TreatmentQuestion, graph: MixedGraph) -> list[Path]:
     """The paths on which the answer hangs, one for each edge in doubt, shortest first."""
     asked = Problem(question, graph, graph, "optimal")
@@ -68,9 +73,8 @@ def _undirected(question: TreatmentQuestion, graph: MixedGraph, paths: list[Path
     if len(edges) <= _MOST_EDGES_EXPLORED:
         edges = [edge for assumed, _ in ways_to_direct(question, graph) for edge in assumed]
     questions: dict[frozenset[str], str] = {}
-    for a, b in ((edge.a, edge.b) for edge in edges):
-        text = f"Does {a} cause {b}, or the reverse? Write {a} -> {b} or {b} -> {a}."
-        questions.setdefault(frozenset([a, b]), text)
+    for edge in edges:
+        questions.setdefault(frozenset([edge.a, edge.b]), which_way(edge.a, edge.b))
     remedies = list(questions.values())
     if len(question.variables) == 2:
         remedies.append("Or ask for PossibleEffects, which gives the effect for each way to direct them.")

@@ -12,8 +12,7 @@ from askcause.identify.formula import Formula
 from askcause.identify.outline import outline
 from askcause.identify.partial import pose
 from askcause.identify.problem import Problem
-from askcause.identify.reasons import Reason, sentences
-from askcause.identify.reasons import Role as Role
+from askcause.identify.reasons import Reason, Role, sentences
 from askcause.notices import Notice
 from askcause.questions import Mediation, TreatmentQuestion
 from askcause.words import listed, titled, warnings_text

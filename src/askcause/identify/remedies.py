@@ -30,8 +30,8 @@ def refusal(problem: Problem) -> NotIdentifiable:
         f"No amount of these data gives {problem.subject}. {tie}, so the two would go together even "
         "without an effect."
     )
-    if (door := _unclosable(core)) != chain:
-        reason += f" {open_back_door(core)}" * bool(door)
+    if _unclosable(core) != chain:
+        reason += f" {open_back_door(core)}"
     remedies = measurements(core)
     if problem.context and is_answerable(replace(core, question=Effect(core.treatments, on=core.outcome))):
         remedies.append(f"Ask for the overall effect, without holding {listed(problem.context)} fixed.")
@@ -96,9 +96,10 @@ def _hidden_causes(problem: Problem, edges: Iterable[Edge]) -> list[str]:
     """The latents that the edges lead to, and the causes that their `<->` stand for."""
     found = []
     for edge in edges:
-        found += [_cause_of(edge)] * (edge.at_a is edge.at_b is Mark.ARROW) + [edge.b] * (
-            edge.b in problem.dag.latent
-        )
+        if edge.at_a is edge.at_b is Mark.ARROW:
+            found.append(_cause_of(edge))
+        if edge.b in problem.dag.latent:
+            found.append(edge.b)
     return list(dict.fromkeys(found))
 
 

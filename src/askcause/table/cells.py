@@ -5,7 +5,7 @@ import polars as pl
 
 from askcause.kinds import Floats
 from askcause.table.categories import BLANKS_AMONG_NUMBERS, as_bits, as_levels, read_categories
-from askcause.table.columns import MOST_DISCRETE_VALUES, Column, Kind
+from askcause.table.columns import MICROSECONDS_A_DAY, MOST_DISCRETE_VALUES, Column, Kind
 from askcause.table.dates import look_like_dates, parse_dates, tidy_dates
 from askcause.table.numbers import look_like_numbers, parse_numbers, plain_numbers, tidy_numbers
 from askcause.table.reading import CellError, Reading
@@ -25,7 +25,7 @@ def read_cells(cells: pl.Series, reading: Reading, rows: Floats | None = None) -
         return cells.cast(pl.Int64) if kind == "number" else cells
     if dtype == pl.Duration:
         reading.remarks.append("in days")
-        return read_cells(cells.dt.total_microseconds() / 86_400e6, reading)
+        return read_cells(cells.dt.total_microseconds() / MICROSECONDS_A_DAY, reading)
     if dtype.is_numeric() and dtype not in (pl.Decimal, *_TOO_LONG_FOR_INT64) and kind != "date":
         return tidy_numbers(cells, reading.name)
     if dtype in (pl.Date, pl.Datetime):

@@ -12,6 +12,7 @@ from askcause.kinds import Floats, Value
 Kind: TypeAlias = Literal["number", "category", "date"]
 
 MOST_DISCRETE_VALUES = 10
+MICROSECONDS_A_DAY = 86_400e6
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Column:
             codes = {level: float(code) for code, level in enumerate(self.levels)}
             values = values.replace_strict(codes, default=None, return_dtype=pl.Float64)
         elif self.kind == "date":
-            values = values.cast(pl.Datetime("us")).dt.epoch("us") / 86_400e6
+            values = values.cast(pl.Datetime("us")).dt.epoch("us") / MICROSECONDS_A_DAY
         return values.cast(pl.Float64).to_numpy()
 
 
