@@ -103,7 +103,8 @@ PLAN_KEYS = "route adjustment features mediators formula reasons roles assumptio
 EFFECT_KEYS = "treatment level baseline estimate std_error conf_low conf_high n"
 ROW_KEYS = {
     "effect": f"{EFFECT_KEYS} mean_level mean_baseline",
-    "sensitivity": f"{EFFECT_KEYS} mean_level mean_baseline robustness_value robustness_of_interval bias_scale",
+    "sensitivity": f"{EFFECT_KEYS} mean_level mean_baseline bias_scale "
+    "robustness_value robustness_of_interval",
     "response": f"{EFFECT_KEYS} band_low band_high",
     "mediation": f"{EFFECT_KEYS} term",
     "uplift": f"{EFFECT_KEYS} fifth predicted",
