@@ -83,9 +83,9 @@ def test_a_part_without_a_path_is_exactly_zero(edges, absent):
 def test_a_mediator_value_that_the_level_never_reaches_draws_a_warning():
     counts = MEDIATED.counts(5_000).filter((pl.col("T") == 0) | (pl.col("M") == 1))
     warnings = counted(MEDIATED, counts).ask(THROUGH_M).warnings
-    assert any(
-        one.code == "overlap" and "T = 1 are all but absent where M = 0" in one.message for one in warnings
-    )
+    [message] = [one.message for one in warnings if one.code == "overlap"]
+    assert "T = 1 are all but absent where M = 0" in message
+    assert "% of the comparable rows with T = 0)" in message
 
 
 def additive(direct):

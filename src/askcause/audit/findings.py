@@ -12,7 +12,7 @@ from askcause.audit.story import Story
 from askcause.audit.verdicts import Verdict, judge
 from askcause.estimate.drivers import Driver
 from askcause.estimate.intervals import interval, mean
-from askcause.estimate.overlap import FEW_ROWS
+from askcause.estimate.thin import FEW_ROWS
 from askcause.kinds import Floats, Value
 from askcause.table import Rows
 

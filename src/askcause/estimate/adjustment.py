@@ -6,9 +6,10 @@ import numpy as np
 
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, mean
-from askcause.estimate.overlap import floored, overlap_warnings, thin_arms
+from askcause.estimate.overlap import floored, overlap_warnings
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import BIASED_PDP, Technique
+from askcause.estimate.thin import thin_arms
 from askcause.kinds import Floats, Ints
 from askcause.learn import Features
 from askcause.progress import tracked

@@ -20,7 +20,7 @@ from askcause.learn.crossfit import Fit
 from askcause.notices import Notice
 from askcause.progress import tracked
 from askcause.questions.values import Arm
-from askcause.words import listed, rounded, shown
+from askcause.words import rounded, shown
 
 # In spreads, times n^(-1/4). That shrinks faster than prediction would want, so bias fades before noise does.
 WINDOW = 2.5
@@ -40,7 +40,6 @@ class Exposure:
 
     def __init__(self, sample: Sample, exposed: Mapping[Arm, Exposed]) -> None:
         plan, received = sample.plan, {one.label: one.rows for one in exposed.values()}
-        self.mediators = plan.mediators
         self.labels = {arm: one.label for arm, one in exposed.items()}
         self.received = {arm: one.rows for arm, one in exposed.items()}
         self.before = Propensities(sample, plan.covariates, received)
@@ -66,8 +65,7 @@ class Exposure:
         """A warning if the mediators of the rows `beside` hardly occur under an arm that those might get."""
         label = self.labels[arm]
         among = beside.rows & (self.before.chance[label] >= LEAST_CHANCE)
-        opening = f"This asks about rows with {beside.label}, and their values of {listed(self.mediators)}. "
-        return [Notice("overlap", opening + one.message) for one in self.after.lacking([label], among)]
+        return self.after.lacking([label], among, f"the comparable rows with {beside.label}")
 
 
 class Crossing:

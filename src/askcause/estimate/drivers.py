@@ -12,9 +12,10 @@ from askcause.estimate.adjustment import Adjustment
 from askcause.estimate.contrast import choose_comparison
 from askcause.estimate.effect import estimate_effect
 from askcause.estimate.groups import matching
-from askcause.estimate.overlap import FEW_ROWS, lack_of_overlap
+from askcause.estimate.overlap import lack_of_overlap
 from askcause.estimate.sample import Settings, outcome_of
 from askcause.estimate.technique import BIASED_PDP
+from askcause.estimate.thin import FEW_ROWS
 from askcause.graph.model import MixedGraph
 from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
@@ -177,9 +178,9 @@ def _lack_of_overlap(result: Result, row: Mapping[str, Any]) -> str | None:
     sample = technique.sample
     everyone = np.ones(len(sample.rows), dtype=bool)
     for arm in (row["level"],), (row["baseline"],):
-        received, chance = technique.received[arm], technique.chance[arm]
-        if place := lack_of_overlap(sample.rows, sample.plan.covariates, received, chance, everyone):
-            return f"Rows with {sample.label(arm)} are all but absent {place}. There the effect is a guess."
+        label, received, chance = sample.label(arm), technique.received[arm], technique.chance[arm]
+        if gap := lack_of_overlap(sample.rows, sample.plan.covariates, label, received, chance, everyone):
+            return f"{gap} There the effect is a guess."
     return None
 
 

@@ -8,9 +8,9 @@ from askcause.errors import InputError
 from askcause.estimate.evaluation import THIN_CELL, Evaluation, Records
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate
-from askcause.estimate.overlap import thin_arms
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import Technique
+from askcause.estimate.thin import thin_arms
 from askcause.notices import Notice
 from askcause.questions.values import Arm
 from askcause.words import listed, rounded

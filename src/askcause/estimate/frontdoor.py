@@ -9,10 +9,10 @@ from askcause.estimate.contrast import is_continuous, treatment_values
 from askcause.estimate.crossing import Crossing, Exposed, Exposure, exposed_to
 from askcause.estimate.groups import Group, quantiles
 from askcause.estimate.intervals import Estimate
-from askcause.estimate.overlap import thin_arms
 from askcause.estimate.propensities import Corrected
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import Technique
+from askcause.estimate.thin import thin_arms
 from askcause.questions.values import Arm
 from askcause.words import listed, rounded
 

@@ -9,10 +9,10 @@ from askcause.errors import InputError
 from askcause.estimate.contrast import treatment_values
 from askcause.estimate.groups import Group, matching, spelled
 from askcause.estimate.intervals import Estimate, quantile, standard_error
-from askcause.estimate.overlap import too_few
 from askcause.estimate.propensities import Corrected, Propensities
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import Technique
+from askcause.estimate.thin import too_few
 from askcause.kinds import Floats, Value
 from askcause.notices import Notice
 from askcause.questions.values import Arm

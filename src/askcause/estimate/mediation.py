@@ -7,10 +7,10 @@ from askcause.estimate.contrast import choose_comparison
 from askcause.estimate.crossing import Crossing, Exposure, exposed_to
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, interval
-from askcause.estimate.overlap import thin_arms
 from askcause.estimate.propensities import Corrected
 from askcause.estimate.sample import Sample, Settings, draw_sample
 from askcause.estimate.technique import NoEffect, Technique
+from askcause.estimate.thin import thin_arms
 from askcause.graph.model import Mark, reach
 from askcause.identify.plans import Plan
 from askcause.questions import Mediation

@@ -1,11 +1,12 @@
 """Whether every kind of row has others to be compared with, and what to tell the user if not."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
-from askcause.estimate.groups import Group, spelled
+from askcause.estimate.groups import spelled
 from askcause.estimate.regions import describe_region
 from askcause.estimate.sample import Sample, features_of
 from askcause.kinds import Floats, Mask
@@ -23,10 +24,8 @@ LEAST_SHARE_WORTH_A_WARNING = 0.02
 # A stratum without an arm is no accident if it should have held this many of its rows.
 SURPRISING_ABSENCE = 10
 MOST_CROSSED = 4
-FEW_ROWS = 20
-FEW_CLUSTERS_IN_AN_ARM = 10
-FEW_EVENTS = 5
 MOST_WARNINGS = 3
+ALL_ASKED = "those asked about"
 
 
 def floored(
@@ -59,24 +58,31 @@ def overlap_warnings(
     advice = "Narrow the question with where."
     if isinstance(question, Effect) and sample.plan.route == "adjustment":
         advice = 'Ask with among="overlap" for the effect among rows that could have gone either way.'
-    warnings: list[Notice] = []
-    for arm in [baseline] if among == "treated" else received:
-        found = lack_of_overlap(sample.rows, sample.plan.covariates, received[arm], chance[arm], population)
-        if found and len(warnings) < MOST_WARNINGS:
-            warnings.append(
-                Notice(
-                    "overlap",
-                    f"Rows with {sample.label(arm)} are all but absent {found}. There the answer is "
-                    f"the model's extrapolation, and the interval leaves that doubt out. {advice}",
-                )
-            )
-    return warnings
+    rows, covariates = sample.rows, sample.plan.covariates
+    gaps = (
+        lack_of_overlap(rows, covariates, sample.label(arm), received[arm], chance[arm], population)
+        for arm in ([baseline] if among == "treated" else received)
+    )
+    return extrapolations(gaps, advice)
+
+
+def extrapolations(gaps: Iterable[str | None], advice: str = "") -> list[Notice]:
+    """A warning for each of the first few gaps that `lack_of_overlap` found."""
+    doubt = "There the answer is the model's extrapolation, and the interval leaves that doubt out."
+    found = islice(filter(None, gaps), MOST_WARNINGS)
+    return [Notice("overlap", f"{gap} {doubt} {advice}".rstrip()) for gap in found]
 
 
 def lack_of_overlap(
-    rows: Rows, covariates: Sequence[str], received: Mask, chance: Floats, population: Mask
+    rows: Rows,
+    covariates: Sequence[str],
+    label: str,
+    received: Mask,
+    chance: Floats,
+    population: Mask,
+    whom: str = ALL_ASKED,
 ) -> str | None:
-    """Where an arm is missing, as `where age > 60 (200 rows, 10% of those asked about)`."""
+    """A sentence on where in the `population`, known as `whom`, the arm with this `label` is missing."""
     usual = float(np.average(received, weights=rows.weight))
     unlikely = population & (chance < min(LEAST_CHANCE, LEAST_SHARE_OF_USUAL_CHANCE * usual))
     empty, strata = _empty_strata(rows, covariates, received, population)
@@ -93,7 +99,8 @@ def lack_of_overlap(
     else:
         return None
     size, percent = rows.count[lacking].sum(), 100 * rows.weight[lacking].sum() / asked
-    return f"{place} ({counted(size, 'row')}, {rounded(percent, 2)}% of those asked about)"
+    extent = f"{counted(size, 'row')}, {rounded(percent, 2)}% of {whom}"
+    return f"Rows with {label} are all but absent {place} ({extent})."
 
 
 def _empty_strata(
@@ -118,40 +125,3 @@ def _empty_strata(
         ]
         empty |= population & np.isin(stratum, lacking)
     return empty, strata
-
-
-def thin_arms(sample: Sample, group: Group, received: Mapping[Arm, Mask]) -> list[Notice]:
-    """Warnings for the arms with too few rows, clusters or events in a group for a large-sample interval."""
-    warnings = []
-    for arm, got in received.items():
-        inside, having = got[group.members], f"{sample.label(arm)}{group.place}"
-        count = group.rows.count * inside
-        rows, events = count.sum(), (count * sample.outcome[group.members]).sum()
-        if shortage := too_few(group.rows, inside, having):
-            warnings.append(shortage)
-        elif sample.event is not None and min(events, rows - events) < FEW_EVENTS:
-            message = (
-                f"{sample.plan.question.on} hardly varies among rows with {having} "
-                f"({counted(events, 'event')} in {rows:,.0f}), so that interval may be too narrow."
-            )
-            warnings.append(Notice("few_rows", message))
-    return warnings
-
-
-def too_few(rows: Rows, inside: Mask, having: str) -> Notice | None:
-    """A warning if the rows `inside` are few, or lie in few clusters, or a few have most of the weight."""
-    size, worth, units = rows.count[inside].sum(), rows.worth(inside), rows.units(inside)
-    if size < 2:
-        message = f"With {counted(size, 'row')} of {having}, the estimate is a guess and has no interval."
-        return Notice("no_interval", message)
-    if units < min(worth, FEW_CLUSTERS_IN_AN_ARM):
-        code, found = "few_clusters", f"The rows with {having} lie in only {counted(units, 'cluster')}"
-    elif worth < min(size, FEW_ROWS):
-        code, found = "few_rows", f"Uneven weights make the {size:,.0f} rows with {having} worth {worth}"
-    elif size < FEW_ROWS:
-        code, found = "few_rows", f"Only {counted(size, 'row')} have {having}"
-    else:
-        return None
-    if units < 2:
-        return Notice("no_interval", f"{found}, so the estimate is a guess and has no interval.")
-    return Notice(code, f"{found}, so that interval may be too narrow.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from askcause.estimate.groups import Group, matching
 from askcause.estimate.intervals import Estimate, mean
-from askcause.estimate.overlap import MOST_WARNINGS, floored, lack_of_overlap
+from askcause.estimate.overlap import ALL_ASKED, extrapolations, floored, lack_of_overlap
 from askcause.estimate.sample import Sample
 from askcause.kinds import Floats, Mask
 from askcause.notices import Notice
@@ -45,20 +45,18 @@ class Propensities:
         """The weights that make the event's rows stand for all."""
         return self.received[label] / self.divisor[label]
 
-    def lacking(self, labels: Iterable[str] | None = None, among: Mask | None = None) -> list[Notice]:
+    def lacking(
+        self, labels: Iterable[str] | None = None, among: Mask | None = None, whom: str = ALL_ASKED
+    ) -> list[Notice]:
         """A warning for each event that hardly happens in some of the rows asked about, or `among` them."""
         rows = self.sample.rows
         population = matching(rows, self.sample.where) & (True if among is None else among)
-        warnings: list[Notice] = []
-        for label in (self.received if labels is None else labels) if population.any() else ():
-            found = lack_of_overlap(rows, self.names, self.received[label], self.chance[label], population)
-            if found and len(warnings) < MOST_WARNINGS:
-                message = (
-                    f"Rows with {label} are all but absent {found}. There the answer is the models' "
-                    "extrapolation, and the interval leaves that doubt out."
-                )
-                warnings.append(Notice("overlap", message))
-        return warnings
+        if not population.any():
+            return []
+        return extrapolations(
+            lack_of_overlap(rows, self.names, one, self.received[one], self.chance[one], population, whom)
+            for one in (self.received if labels is None else labels)
+        )
 
 
 @dataclass(frozen=True, eq=False)

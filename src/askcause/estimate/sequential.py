@@ -6,10 +6,11 @@ import numpy as np
 
 from askcause.estimate.groups import Group, matching, spelled
 from askcause.estimate.intervals import Estimate
-from askcause.estimate.overlap import floored, thin_arms
+from askcause.estimate.overlap import ALL_ASKED, floored
 from askcause.estimate.propensities import Corrected, Propensities
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import Technique
+from askcause.estimate.thin import thin_arms
 from askcause.kinds import Floats, Value
 from askcause.learn.crossfit import Fit
 from askcause.progress import tracked
@@ -69,14 +70,14 @@ class Sequential(Technique):
     def _weights(self, course: Arm) -> list[Floats]:
         """For each stage, the weights that make the rows that have kept to the course stand for all."""
         rows, weights = self.sample.rows, []
-        followed, chance = np.ones(len(rows), dtype=bool), np.ones(len(rows))
+        followed, chance, whom = np.ones(len(rows), dtype=bool), np.ones(len(rows)), ALL_ASKED
         for step, chances in enumerate(self.chances):
             label = spelled({self.order[step]: course[step]})
-            self.warnings += chances.lacking([label], followed)
+            self.warnings += chances.lacking([label], followed, whom)
             followed, chance = followed & chances.received[label], chance * chances.chance[label]
-            divisor = chance
+            so_far = spelled(dict(zip(self.order[: step + 1], course, strict=False)))
+            divisor, whom = chance, f"those with {so_far}"
             if not all(earlier.exact for earlier in self.chances[: step + 1]):
-                so_far = spelled(dict(zip(self.order[: step + 1], course, strict=False)))
                 divisor, note = floored(chance, followed, rows, so_far)
                 self.method += note
             weights.append(followed / np.maximum(divisor, 1e-12))
