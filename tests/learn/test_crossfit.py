@@ -138,3 +138,10 @@ def test_one_far_outlier_is_not_predicted_by_its_square():
     values = np.append(rng.normal(size=2_000), 40)[:, None]
     fit = fitter(2_001).fit(numbers(values), np.minimum(values[:, 0] ** 2, 16) + rng.normal(size=2_001))
     assert fit.held_out()[-1] < 40
+
+
+def test_a_fitter_describes_the_folds_that_it_used():
+    values = np.random.default_rng(0).normal(size=(100, 1))
+    quick = CrossFitter(np.ones(100), np.ones(100), None, None, seed=0, folds=3)
+    assert len(quick.fit(numbers(values), values[:, 0]).models) == 3
+    assert "over 3 folds (seed 0)" in str(quick)

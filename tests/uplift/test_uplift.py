@@ -135,7 +135,7 @@ def test_folds_of_unevenly_weighted_rows_share_no_noise():
     weights = np.random.default_rng(0).lognormal(size=(4_000, 200))
     sums = weights.sum(axis=1), (weights**2).sum(axis=1)
     rows = Rows(pl.DataFrame({"a": range(4_000)}), {}, np.full(4_000, 200.0), *sums)
-    first, second = (fold.held_weight(rows.weight) for fold in Settings().fitter(rows).split_once(2).folds)
+    first, second = (fold.held_weight(rows.weight) for fold in Settings().fitter(rows, 2).folds)
     # Equal rows would add the noise of a Poisson count, which is what makes two halves independent.
     assert np.var(first - second) == pytest.approx(sums[1].mean(), rel=0.1)
 

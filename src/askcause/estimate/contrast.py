@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from askcause.errors import InputError
-from askcause.estimate.groups import quantiles
+from askcause.estimate.weighted import quantiles
 from askcause.kinds import Value
 from askcause.questions.values import Comparison, as_number, compare
 from askcause.table.rows import Rows

@@ -11,10 +11,10 @@ import numpy as np
 
 from askcause.errors import InputError
 from askcause.estimate.contrast import is_continuous
-from askcause.estimate.groups import quantiles
 from askcause.estimate.overlap import LEAST_CHANCE
 from askcause.estimate.propensities import Propensities
 from askcause.estimate.sample import Sample
+from askcause.estimate.weighted import quantiles
 from askcause.kinds import Floats, Mask
 from askcause.learn.crossfit import Fit
 from askcause.notices import Notice
@@ -81,20 +81,19 @@ class Crossing:
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         plan, fitter, self.sample = sample.plan, sample.fitter, sample
         full = sample.features(plan.covariates + plan.mediators, plan.question.treatments)
-        self.features = sample.features(plan.covariates, plan.question.treatments)
+        short = sample.features(plan.covariates, plan.question.treatments)
         outcome = fitter.fit(full, sample.outcome)
         self.own = outcome.held_out()
         self.residual = outcome.residuals(self.own)
-        self.predicted = {arm: outcome.held_out(full.set_to(sample.codes(arm))) for arm in arms}
+        self.predicted = {arm: outcome.held_out(arm=sample.codes(arm)) for arm in arms}
         self.nested: dict[Arm, Fit] = {
-            arm: fitter.fit(self.features, self.predicted[arm])
-            for arm in tracked(arms, "Averaging over mediators")
+            arm: fitter.fit(short, self.predicted[arm]) for arm in tracked(arms, "Averaging over mediators")
         }
         self.nested_residual = {arm: fit.residuals() for arm, fit in self.nested.items()}
 
     def crossed(self, arm: Arm, mediators_as: Arm) -> Floats:
         """Each row's mean outcome under `arm`, with the mediators drawn as under the other."""
-        return self.nested[arm].held_out(self.features.set_to(self.sample.codes(mediators_as)))
+        return self.nested[arm].held_out(arm=self.sample.codes(mediators_as))
 
 
 def exposed_to(sample: Sample, arms: Sequence[Arm]) -> tuple[dict[Arm, Exposed], list[str]]:

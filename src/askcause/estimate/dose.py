@@ -6,12 +6,13 @@ import numpy as np
 
 from askcause.errors import InputError
 from askcause.estimate.curve import Basis, Curve, fit_curve
-from askcause.estimate.groups import Group, quantiles
+from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, mean
 from askcause.estimate.reach import Reach
 from askcause.estimate.sample import Sample
 from askcause.estimate.splines import heaps
 from askcause.estimate.technique import BIASED_PDP, Technique
+from askcause.estimate.weighted import drawn, quantiles
 from askcause.kinds import Floats
 from askcause.learn.basis import choose_terms, design
 from askcause.progress import tracked
@@ -68,7 +69,7 @@ class DoseResponse(Technique):
         ]
 
     def _held_out(self, dose: float) -> Floats:
-        return self.outcome_model.held_out(self.features.set_to([dose]))
+        return self.outcome_model.held_out(arm=[dose])
 
     def _fit_curves(self, groups: Sequence[Group]) -> None:
         sample, grid = self.sample, self._grid()
@@ -97,19 +98,14 @@ class DoseResponse(Technique):
     def _grid(self) -> Floats:
         """Observed doses, between which the outcome model is all but straight."""
         weight, distinct = self.sample.rows.weight, np.unique(self.doses)
-        dense = quantiles(
-            self.doses, weight, np.linspace(FARTHEST_SHARE, 1 - FARTHEST_SHARE, SKETCH_DOSES).tolist()
-        )
+        dense = quantiles(self.doses, weight, np.linspace(FARTHEST_SHARE, 1 - FARTHEST_SHARE, SKETCH_DOSES))
         spread = np.searchsorted(distinct, [*dense, *np.linspace(dense[0], dense[-1], SKETCH_DOSES)])
         steps = np.searchsorted(distinct, heaps(self.doses, weight))
         return np.unique(distinct[np.clip([*spread, *(steps - 1), *(steps + 1)], 0, len(distinct) - 1)])
 
     def _sketch(self, doses: Floats) -> Floats:
         """The partial dependence over a few rows. It need not be exact: it is added, then taken away."""
-        weight = self.sample.rows.weight
-        chosen = np.random.default_rng(self.sample.settings.seed).choice(
-            len(weight), SKETCH_ROWS, p=weight / weight.sum()
-        )
+        chosen = drawn(self.sample.rows.weight, SKETCH_ROWS, np.random.default_rng(self.sample.settings.seed))
         values = np.tile(self.features.values[chosen], (len(doses), 1))
         values[:, 0] = np.repeat(doses, SKETCH_ROWS)
         return np.asarray(self.outcome_model.predict(values).reshape(len(doses), -1).mean(axis=1))

@@ -7,12 +7,13 @@ import numpy as np
 from askcause.errors import InputError
 from askcause.estimate.contrast import is_continuous, treatment_values
 from askcause.estimate.crossing import Crossing, Exposed, Exposure, exposed_to
-from askcause.estimate.groups import Group, quantiles
+from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate
 from askcause.estimate.propensities import Corrected
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import Technique
 from askcause.estimate.thin import thin_arms
+from askcause.estimate.weighted import quantiles
 from askcause.questions.values import Arm
 from askcause.words import listed, rounded
 

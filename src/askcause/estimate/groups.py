@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from askcause.errors import InputError
-from askcause.kinds import Floats, Ints, Mask, Value
+from askcause.estimate.weighted import quantiles
+from askcause.kinds import Ints, Mask, Value
 from askcause.questions.values import find_value
 from askcause.results import group_column
 from askcause.table.rows import Rows
@@ -80,12 +81,6 @@ def groups_of(rows: Rows, by: Sequence[str], where: Mapping[str, Value]) -> list
     members = [part.to_numpy() for part in found["member"]]
     keys = [dict(zip(by, key, strict=True)) for key in found.drop("member").rows()]
     return [Group(key, part, rows.take(part)) for key, part in zip(keys, members, strict=True)]
-
-
-def quantiles(values: Floats, weight: Floats, shares: Sequence[float]) -> Floats:
-    """For each share, the least of the values with that share of the weight at or below it."""
-    filled = ~np.isnan(values)
-    return np.quantile(values[filled], shares, weights=weight[filled], method="inverted_cdf")
 
 
 def _labels(rows: Rows, name: str) -> pl.Series:

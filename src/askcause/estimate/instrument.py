@@ -65,9 +65,7 @@ class Instrument(Technique):
             self.method.append(f"Compliers are {rounded(100 * abs(moved.value), 2)}% of the rows.")
         if strength >= WEAK:
             return found
-        self._warn_of_weakness(
-            group, strength, shift if arms[0] == self.treated else _scaled(shift, -1), moved
-        )
+        self._warn_of_weakness(group, strength, shift * (1 if arms[0] == self.treated else -1), moved)
         return [one.without_interval() for one in found]
 
     def _model(self, target: Floats) -> list[Corrected]:
@@ -75,7 +73,7 @@ class Instrument(Technique):
         sample, assigned = self.sample, self.assigned
         features = sample.features(sample.plan.covariates, [self.name])
         fit = sample.fitter.fit(features, target)
-        predicted = [fit.held_out(features.set_to([code])) for code in np.unique(features.values[:, 0])]
+        predicted = [fit.held_out(arm=[code]) for code in np.unique(features.values[:, 0])]
         residual = fit.residuals(np.select(list(assigned.received.values()), predicted))
         pairs = zip(assigned.received, predicted, strict=True)
         return [Corrected(values, [(residual, assigned.weights(label))]) for label, values in pairs]
@@ -119,7 +117,7 @@ def anderson_rubin(above: Estimate, below: Estimate, confidence: float) -> tuple
     (top, _), (bottom, freedom) = standard_error(above), standard_error(below)
     if not top or not bottom:
         return None
-    above, below = _scaled(above, 1 / top), _scaled(below, 1 / bottom)
+    above, below = above * (1 / top), below * (1 / bottom)
     correlation = (standard_error(above + below)[0] or 0) ** 2 / 2 - 1
     limit = quantile(0.5 + confidence / 2, freedom) ** 2
     square, half = below.value**2 - limit, above.value * below.value - limit * correlation
@@ -127,10 +125,6 @@ def anderson_rubin(above: Estimate, below: Estimate, confidence: float) -> tuple
         return None
     root = math.sqrt(max(half**2 - square * (above.value**2 - limit), 0))
     return (half - root) / square * top / bottom, (half + root) / square * top / bottom
-
-
-def _scaled(estimate: Estimate, factor: float) -> Estimate:
-    return estimate / Estimate(1 / factor, np.zeros(len(estimate.rows)), estimate.rows)
 
 
 def _two_values(sample: Sample, name: str, role: str) -> Sequence[Value]:

@@ -1,6 +1,7 @@
 """The one interval routine. Estimates carry their influence, so arithmetic on them is the delta method."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -29,6 +30,9 @@ class Estimate:
 
     def __truediv__(self, other: "Estimate") -> "Estimate":
         return self._with(other, self.value / other.value, 1 / other.value, -self.value / other.value**2)
+
+    def __mul__(self, factor: float) -> "Estimate":
+        return self._with(self, factor * self.value, factor, 0)
 
     def log(self) -> "Estimate":
         return self._with(self, math.log(self.value), 1 / self.value, 0)
@@ -61,17 +65,22 @@ def interval(estimate: Estimate, confidence: float, *, logged: bool = False) -> 
 
     With `logged`, the estimate is a logarithm: it and its bounds are turned back, but not its standard error.
     """
-    back = _exp if logged else float
-    error, freedom = standard_error(estimate)
+    return around(estimate.value, *standard_error(estimate), confidence, _exp if logged else float)
+
+
+def around(
+    value: float,
+    error: float | None,
+    freedom: float,
+    confidence: float,
+    back: Callable[[float], float] = float,
+) -> dict[str, float | None]:
+    """The same columns, for a value whose standard error is already known."""
     if error is None:
-        return {"estimate": back(estimate.value), "std_error": None, "conf_low": None, "conf_high": None}
-    margin = error * quantile(0.5 + confidence / 2, freedom)
-    return {
-        "estimate": back(estimate.value),
-        "std_error": error,
-        "conf_low": back(estimate.value - margin),
-        "conf_high": back(estimate.value + margin),
-    }
+        return {"estimate": back(value), "std_error": None, "conf_low": None, "conf_high": None}
+    margin = error and error * quantile(0.5 + confidence / 2, freedom)
+    low, high = back(value - margin), back(value + margin)
+    return {"estimate": back(value), "std_error": error, "conf_low": low, "conf_high": high}
 
 
 def _exp(value: float) -> float:

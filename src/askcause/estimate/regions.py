@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from askcause.estimate.groups import quantiles, spelled
+from askcause.estimate.groups import spelled
+from askcause.estimate.weighted import quantiles
 from askcause.kinds import Mask
 from askcause.table.rows import Rows
 from askcause.words import shown
@@ -50,7 +51,7 @@ def _conditions(rows: Rows, name: str) -> Iterator[tuple[str, Mask]]:
         for code in commonest[~np.isnan(commonest)]:
             yield spelled({name: values[int(np.argmax(numbers == code))]}), numbers == code
         return
-    for cut in np.unique(quantiles(numbers, rows.weight, np.linspace(0.025, 0.975, 20).tolist())):
+    for cut in np.unique(quantiles(numbers, rows.weight, np.linspace(0.025, 0.975, 20))):
         value = values[int(np.argmax(numbers == cut))]
         text = shown(float(f"{value:.4g}") if isinstance(value, float) else value)
         yield f"{name} <= {text}", numbers <= cut

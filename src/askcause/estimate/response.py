@@ -13,13 +13,14 @@ from askcause.errors import InputError
 from askcause.estimate.adjustment import Adjustment
 from askcause.estimate.contrast import find_dose, is_continuous, treatment_values
 from askcause.estimate.dose import DoseResponse
-from askcause.estimate.groups import Group, quantiles
+from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, interval, standard_error
 from askcause.estimate.routes import fit_technique
 from askcause.estimate.sample import Sample, Settings, draw_sample
 from askcause.estimate.sequential import Sequential
 from askcause.estimate.splines import heaps
 from askcause.estimate.technique import Technique
+from askcause.estimate.weighted import drawn, quantiles
 from askcause.identify.plans import Plan
 from askcause.notices import Notice
 from askcause.questions import Response
@@ -158,14 +159,14 @@ def _ice(technique: Technique) -> dict[str, pl.DataFrame]:
         return {}
     rng, groups = np.random.default_rng(sample.settings.seed), sample.groups
     each = ICE_CURVES // len(groups)
-    drawn = [
+    chosen = [
         (index, member)
         for index, group in enumerate(groups)
-        for member in rng.choice(group.members, each, p=group.rows.weight / group.rows.weight.sum()).tolist()
+        for member in group.members[drawn(group.rows.weight, each, rng)].tolist()
     ]
     points = [
         (curve, position * len(groups) + index, float(technique.predicted[arm][member]))
-        for curve, (index, member) in enumerate(drawn)
+        for curve, (index, member) in enumerate(chosen)
         for position, arm in enumerate(technique.arms)
     ]
     return {"ice": pl.DataFrame(points, ["curve", "row", "prediction"], orient="row")} if points else {}

@@ -35,10 +35,10 @@ class Settings:
     confidence: float = 0.95
     estimator: str = "auto"
 
-    def fitter(self, rows: Rows) -> CrossFitter:
+    def fitter(self, rows: Rows, folds: int | None = None) -> CrossFitter:
         # Unequal weights make rows worth fewer, and folds must vary as much as so few would.
         effective = rows.weight * (rows.weight / rows.weight_squares)
-        return CrossFitter(effective, rows.weight, rows.cluster, self.learner, self.seed)
+        return CrossFitter(effective, rows.weight, rows.cluster, self.learner, self.seed, folds)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,8 @@ import polars as pl
 from askcause.errors import InputError
 from askcause.estimate.adjustment import Adjustment
 from askcause.estimate.bound import MOST_SHARE, Bound, bound_of, strength
-from askcause.estimate.groups import Group, quantiles
+from askcause.estimate.groups import Group
+from askcause.estimate.weighted import quantiles
 from askcause.kinds import Floats
 from askcause.progress import tracked
 from askcause.questions.values import Arm

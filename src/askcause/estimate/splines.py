@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askcause.estimate.groups import quantiles
+from askcause.estimate.weighted import quantiles
 from askcause.kinds import Floats
 
 LEAST_HEAP = 0.05
@@ -25,7 +25,7 @@ class Spline:
     def over(cls, values: Floats, weight: Floats, bends: int) -> "Spline":
         rest = ~np.isin(values, heaps(values, weight))
         # Closer in share towards the ends, where rows are farther apart.
-        shares = ((1 - np.cos(np.linspace(0, np.pi, bends + 2))) / 2).clip(0.002, 0.998).tolist()
+        shares = ((1 - np.cos(np.linspace(0, np.pi, bends + 2))) / 2).clip(0.002, 0.998)
         knots = np.unique(quantiles(values[rest], weight[rest], shares)) if rest.any() else values[:0]
         return cls(knots if len(knots) > 1 else np.unique([values.min(), values.max()]))
 

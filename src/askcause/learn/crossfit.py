@@ -1,6 +1,5 @@
 """The one cross-fitter: every row is predicted by models that never saw it."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -74,27 +73,26 @@ class CrossFitter:
     """Fits any number of models to one set of counted rows, all on the same folds."""
 
     def __init__(
-        self, count: Floats, weight: Floats, cluster: Ints | None, learner: CustomLearner | None, seed: int
+        self,
+        count: Floats,
+        weight: Floats,
+        cluster: Ints | None,
+        learner: CustomLearner | None,
+        seed: int,
+        folds: int | None = None,
     ) -> None:
+        """With `folds`, the rows are split just once into so many: quicker, for work that takes many fits."""
         self.count = count
         self.weight = weight * (count.sum() / weight.sum())
         self.cluster = cluster
         self.learner = learner
         self.seed = seed
+        self._folds_and_repeats = (folds, 1) if folds else folds_and_repeats(count.sum())
         self._used_folds = False
 
     @cached_property
     def folds(self) -> list[Fold]:
-        return self._dealt(*folds_and_repeats(self.count.sum()))
-
-    def split_once(self, folds: int) -> "CrossFitter":
-        """A quicker fitter, for work that takes many fits."""
-        quicker = copy.copy(self)
-        quicker.folds = self._dealt(folds, 1)
-        return quicker
-
-    def _dealt(self, folds: int, repeats: int) -> list[Fold]:
-        rng = np.random.default_rng(self.seed)
+        rng, (folds, repeats) = np.random.default_rng(self.seed), self._folds_and_repeats
         dealt = [fold for _ in range(repeats) for fold in split(self.count, self.cluster, folds, rng)]
         return [fold for fold in dealt if len(fold.rows)]
 
@@ -148,7 +146,7 @@ class CrossFitter:
         """A sentence on the models fitted so far."""
         if not self._used_folds:
             return "The models are cell means: every cell is well filled."
-        folds, repeats = folds_and_repeats(self.count.sum())
+        folds, repeats = self._folds_and_repeats
         splits = f" and averaged over {repeats} splits" if repeats > 1 else ""
         told = f"Models: {self.learner or default.DESCRIPTION}, cross-fitted over {folds} folds{splits}"
         training = 1 - 1 / folds

@@ -8,7 +8,6 @@ import numpy as np
 from askcause.errors import InputError
 from askcause.estimate.adjustment import Adjustment
 from askcause.estimate.contrast import choose_comparison, is_continuous
-from askcause.estimate.groups import quantiles
 from askcause.estimate.intervals import interval
 from askcause.estimate.sample import Sample, Settings, draw_sample
 from askcause.estimate.technique import NoEffect, Technique
@@ -18,6 +17,7 @@ from askcause.estimate.uplift.learners import ESTIMATORS
 from askcause.estimate.uplift.model import Blend, Scorer
 from askcause.estimate.uplift.policy import thresholds
 from askcause.estimate.uplift.ranking import Ranking
+from askcause.estimate.weighted import quantiles
 from askcause.identify.plans import Plan
 from askcause.kinds import Floats
 from askcause.learn.folds import folds_and_repeats

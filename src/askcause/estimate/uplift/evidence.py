@@ -55,7 +55,7 @@ class Evidence:
 
     @cached_property
     def fitter(self) -> CrossFitter:
-        return self.settings.fitter(self.rows).split_once(self.fold_count)
+        return self.settings.fitter(self.rows, self.fold_count)
 
     @property
     def is_enough(self) -> bool:

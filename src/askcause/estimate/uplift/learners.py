@@ -45,7 +45,7 @@ def two_models(evidence: Evidence) -> Blend:
 def blended(evidence: Evidence) -> Blend:
     """Every candidate that the context allows, weighted by how well it predicts held-out rows."""
     columns, outcome_model = screened(evidence)
-    under = [outcome_model.held_out(outcome_model.task.features.set_to([arm])) for arm in (0, 1)]
+    under = [outcome_model.held_out(arm=[arm]) for arm in (0, 1)]
     residual = evidence.outcome - np.where(evidence.treated, under[1], under[0])
     difference = under[1] - under[0]
     if not evidence.context_is_valid:

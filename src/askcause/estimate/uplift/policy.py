@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askcause.estimate.groups import quantiles
-from askcause.estimate.intervals import mean, quantile, standard_error
+from askcause.estimate.intervals import around, mean, standard_error
 from askcause.estimate.uplift.ranking import Ranking
 from askcause.estimate.uplift.rules import Bins, describe, joined
+from askcause.estimate.weighted import quantiles
 from askcause.kinds import Floats, Mask
 
 STEPS = 100
@@ -24,7 +24,7 @@ def thresholds(ranking: Ranking) -> pl.DataFrame:
     rows, predicted = ranking.rows, ranking.predicted
     tops = np.unique(predicted)
     if len(tops) > STEPS:
-        tops = np.unique(quantiles(predicted, rows.weight, (np.arange(1, STEPS + 1) / STEPS).tolist()))
+        tops = np.unique(quantiles(predicted, rows.weight, np.arange(1, STEPS + 1) / STEPS))
     step = np.minimum(tops.searchsorted(predicted), len(tops) - 1)
     middles = np.bincount(step, rows.weight * predicted) / np.bincount(step, rows.weight)
     return pl.DataFrame(
@@ -79,16 +79,14 @@ class Stakes:
             ]
         )
 
-    def _gain(self, totals: dict[str, Any], sign: int, confidence: float) -> dict[str, float]:
+    def _gain(self, totals: dict[str, Any], sign: int, confidence: float) -> dict[str, float | None]:
         gain = sign * (self.value * totals["effect"] - self.cost * totals["share"]) + 0.0
         variance = (
             self.value**2 * totals["effect_variance"]
             + self.cost**2 * totals["share_variance"]
             - 2 * self.value * self.cost * totals["covariance"]
         )
-        error = math.sqrt(max(variance, 0))
-        margin = error and error * quantile(0.5 + confidence / 2, totals["freedom"])
-        return {"estimate": gain, "std_error": error, "conf_low": gain - margin, "conf_high": gain + margin}
+        return around(gain, math.sqrt(max(variance, 0)), totals["freedom"], confidence)
 
     def rules(self, segments: pl.DataFrame, binned: pl.DataFrame) -> tuple[list[str], float, float]:
         """The widest segments worth treating, the share that the model treats, and where the two agree."""

@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from askcause.estimate.groups import quantiles
 from askcause.estimate.uplift.model import Scorer
 from askcause.estimate.uplift.rules import Bins, Rule, describe
+from askcause.estimate.weighted import drawn, quantiles
 from askcause.kinds import Floats, Ints, Mask
 from askcause.table.columns import Column, encode
 from askcause.table.rows import Rows
@@ -38,7 +38,7 @@ class _Node:
 def dependence(scorer: Scorer, rows: Rows, seed: int) -> pl.DataFrame:
     """For each column, the standard deviation of the uplift as that column alone varies; largest first."""
     rng = np.random.default_rng(seed)
-    context = encode(rows.frame[_drawn(rows, SHUFFLED_ROWS, rng)], scorer.columns)
+    context = encode(rows.frame[drawn(rows.weight, SHUFFLED_ROWS, rng)], scorer.columns)
     parts = [(part, part.predict(context)) for part in scorer.blend.parts]
     spreads = np.zeros(len(scorer.columns))
     for column in scorer.blend.columns:
@@ -58,13 +58,13 @@ def segments(scorer: Scorer, rows: Rows, seed: int) -> dict[str, pl.DataFrame]:
     """
     frame, weight = rows.frame, rows.weight / rows.weight.sum()
     if len(rows) > MOST_ROWS:
-        frame = frame[_drawn(rows, MOST_ROWS, np.random.default_rng(seed))]
+        frame = frame[drawn(rows.weight, MOST_ROWS, np.random.default_rng(seed))]
         weight = np.full(MOST_ROWS, 1 / MOST_ROWS)
     uplift = scorer.predict(encode(frame, scorer.columns))
     used = [scorer.columns[position] for position in scorer.blend.columns]
     binned = [_binned(column, frame[column.name], weight) for column in used]
     bins = [column for column, _ in binned]
-    levels = ((np.arange(SPREAD_POINTS) + 0.5) / SPREAD_POINTS).tolist()
+    levels = (np.arange(SPREAD_POINTS) + 0.5) / SPREAD_POINTS
     nodes = [
         {
             "parent": node.parent,
@@ -89,10 +89,6 @@ def segments(scorer: Scorer, rows: Rows, seed: int) -> dict[str, pl.DataFrame]:
     }
 
 
-def _drawn(rows: Rows, size: int, rng: np.random.Generator) -> Ints:
-    return rng.choice(len(rows), size, p=rows.weight / rows.weight.sum())
-
-
 def _binned(column: Column, values: pl.Series, weight: Floats) -> _Binned:
     numbers = column.encode(values)
     filled = ~np.isnan(numbers)
@@ -104,7 +100,7 @@ def _binned(column: Column, values: pl.Series, weight: Floats) -> _Binned:
         labels = [labels[at] for at in commonest[:MOST_BINS]] + ["a rare value"]
         position = np.minimum(np.argsort(commonest), MOST_BINS)[position]
     elif kind == "values" and column.levels is None and filled.any():
-        tops = np.unique(quantiles(numbers, weight, (np.arange(1, MOST_BINS) / MOST_BINS).tolist()))
+        tops = np.unique(quantiles(numbers, weight, np.arange(1, MOST_BINS) / MOST_BINS))
         labels = [labels[at] for at in distinct.searchsorted(tops)]
         if values.dtype.is_float() and len(tops) > 1:
             tops = np.unique(np.round(tops, 1 - int(np.floor(np.log10(np.median(np.diff(tops)))))))
