@@ -15,12 +15,12 @@ from askcause.discovery.check import check_graph
 from askcause.errors import InputError
 from askcause.estimate.drivers import estimate_drivers
 from askcause.estimate.effect import estimate_effect
-from askcause.estimate.mediation import estimate_mediation
+from askcause.estimate.mediators.mediation import estimate_mediation
 from askcause.estimate.possible import estimate_possible_effects
 from askcause.estimate.response import estimate_response
 from askcause.estimate.sample import Settings
 from askcause.estimate.technique import Technique
-from askcause.estimate.uplift import estimate_uplift
+from askcause.estimate.uplift.estimation import estimate_uplift
 from askcause.graph import Graph, as_graph
 from askcause.identify.planner import plan
 from askcause.identify.plans import Plan

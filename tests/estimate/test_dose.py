@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import askcause as ac
+from askcause.estimate.dose.splines import Spline, heaps
 from askcause.estimate.intervals import interval
-from askcause.estimate.splines import Spline, heaps
 
 EFFECT, RESPONSE = ac.Effect("T", on="Y"), ac.Response("T", on="Y")
 

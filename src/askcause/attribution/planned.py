@@ -10,8 +10,8 @@ from askcause.attribution.structure import Structure
 from askcause.attribution.summed import MOST_CELLS, MOST_PLAYERS, can_sum
 from askcause.attribution.variables import Variable
 from askcause.errors import InputError, NotIdentifiable
-from askcause.estimate.evaluation import Evaluation, Records
-from askcause.estimate.formula import MOST_SWAY_OF_EMPTY_CELLS
+from askcause.estimate.formula.evaluation import Evaluation, Records
+from askcause.estimate.formula.technique import MOST_SWAY_OF_EMPTY_CELLS
 from askcause.estimate.sample import Sample, Settings, draw_sample
 from askcause.graph.model import MixedGraph
 from askcause.identify.planner import plan

@@ -12,13 +12,13 @@ import polars as pl
 from askcause.errors import InputError
 from askcause.estimate.adjustment import Adjustment
 from askcause.estimate.contrast import find_dose, is_continuous, treatment_values
-from askcause.estimate.dose import DoseResponse
+from askcause.estimate.dose.splines import heaps
+from askcause.estimate.dose.technique import DoseResponse
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, interval, standard_error
 from askcause.estimate.routes import fit_technique
 from askcause.estimate.sample import Sample, Settings, draw_sample
 from askcause.estimate.sequential import Sequential
-from askcause.estimate.splines import heaps
 from askcause.estimate.technique import Technique
 from askcause.estimate.weighted import drawn, quantiles
 from askcause.identify.plans import Plan

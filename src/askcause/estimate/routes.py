@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from askcause.errors import InputError
 from askcause.estimate.adjustment import Adjustment
 from askcause.estimate.contrast import is_continuous
-from askcause.estimate.dose import DoseResponse
-from askcause.estimate.formula import PluggedFormula
-from askcause.estimate.frontdoor import FrontDoor
+from askcause.estimate.dose.technique import DoseResponse
+from askcause.estimate.formula.technique import PluggedFormula
 from askcause.estimate.instrument import Instrument
+from askcause.estimate.mediators.frontdoor import FrontDoor
 from askcause.estimate.sample import Sample
 from askcause.estimate.sequential import Sequential
 from askcause.estimate.technique import NoEffect, Technique

@@ -1,16 +1,16 @@
-"""Adjustment for a continuous treatment: a doubly robust dose-response curve."""
+"""A doubly robust dose-response curve."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from askcause.errors import InputError
-from askcause.estimate.curve import Basis, Curve, fit_curve
+from askcause.estimate.dose.curve import Basis, Curve, fit_curve
+from askcause.estimate.dose.reach import Reach
+from askcause.estimate.dose.splines import heaps
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, mean
-from askcause.estimate.reach import Reach
 from askcause.estimate.sample import Sample
-from askcause.estimate.splines import heaps
 from askcause.estimate.technique import BIASED_PDP, Technique
 from askcause.estimate.weighted import drawn, quantiles
 from askcause.kinds import Floats

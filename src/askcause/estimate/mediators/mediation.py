@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import cast
 
 from askcause.estimate.contrast import choose_comparison
-from askcause.estimate.crossing import Crossing, Exposure, exposed_to
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate, interval
+from askcause.estimate.mediators.crossing import Crossing, Exposure, exposed_to
 from askcause.estimate.propensities import Corrected
 from askcause.estimate.sample import Sample, Settings, draw_sample
 from askcause.estimate.technique import NoEffect, Technique

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from askcause.estimate.formula.tensors import Algebra, Tensor, axes_outside
 from askcause.estimate.groups import spelled
 from askcause.estimate.sample import Sample
-from askcause.estimate.tensors import Algebra, Tensor, axes_outside
 from askcause.identify.formula import Formula, Fraction, P, Product, Sum
 from askcause.kinds import Floats, Ints, Mask, Value
 

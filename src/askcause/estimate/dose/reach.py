@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from askcause.estimate.dose.splines import heaps, normal_scores
 from askcause.estimate.groups import Group
 from askcause.estimate.regions import describe_region
 from askcause.estimate.sample import Sample
-from askcause.estimate.splines import heaps, normal_scores
 from askcause.estimate.thin import FEW_EVENTS, FEW_ROWS
 from askcause.estimate.weighted import quantiles
 from askcause.kinds import Floats, Mask

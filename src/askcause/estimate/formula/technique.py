@@ -1,11 +1,11 @@
-"""Any identified formula over discrete variables: frequencies plugged in, and the delta method."""
+"""The table's frequencies plugged into the plan's formula, and the delta method."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from askcause.errors import InputError
-from askcause.estimate.evaluation import THIN_CELL, Evaluation, Records
+from askcause.estimate.formula.evaluation import THIN_CELL, Evaluation, Records
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate
 from askcause.estimate.sample import Sample

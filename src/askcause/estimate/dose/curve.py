@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from askcause.estimate.dose.splines import Spline, heaps
 from askcause.estimate.intervals import Estimate, mean
-from askcause.estimate.splines import Spline, heaps
 from askcause.kinds import Floats, Ints
 from askcause.table.rows import Rows
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from askcause.errors import InputError
 from askcause.estimate.contrast import is_continuous, treatment_values
-from askcause.estimate.crossing import Crossing, Exposed, Exposure, exposed_to
 from askcause.estimate.groups import Group
 from askcause.estimate.intervals import Estimate
+from askcause.estimate.mediators.crossing import Crossing, Exposed, Exposure, exposed_to
 from askcause.estimate.propensities import Corrected
 from askcause.estimate.sample import Sample
 from askcause.estimate.technique import Technique

@@ -1,0 +1,1 @@
+"""Any identified formula over discrete variables."""

@@ -1,0 +1,1 @@
+"""Mediation and the front door, which share their models."""
