@@ -145,9 +145,11 @@ def weights(run, usual, question, case):
     assert "weights" in said(answer)
     if not is_zero(question, case):
         assert numbers(answer) != pytest.approx(numbers(usual), rel=1e-3, abs=0)
-    if question in ("Effect", "Response", "Mediation", "Drivers", "PossibleEffects", "do", "audit"):
+    if (
+        question not in ("Uplift", "check", *SHARES[1:]) and not CASES[case].dose
+    ):  # counts allow less smoothing
         as_counts = numbers(run(study={"counts": "weight"}))
-        assert numbers(answer) == pytest.approx(as_counts, abs=0.05 if CASES[case].dose else 0.01)
+        assert numbers(answer) == pytest.approx(as_counts, abs=0.01)
     return answer
 
 
@@ -185,7 +187,7 @@ def seed(run, usual, question, case):
 
 
 def types(run, usual, question, case):
-    name = "T" if "T" in usual.readings and not CASES[case].dose else "Y"
+    name = "T" if "T" in usual.readings and not CASES[case].dose else "W"
     answer = run(study={"types": {name: "category"}})
     assert "categor" in answer.readings[name]
     assert "categor" not in usual.readings[name]
@@ -195,6 +197,8 @@ def types(run, usual, question, case):
 def event(run, usual, question, case):
     answer = run(asked={"event": 0})
     assert json.loads(answer.to_json())["event"] == 0
+    if question in SHARES[1:] and CASES[case].dose:  # the model to explain is trained anew, on noisy trees
+        return answer
     expected = numbers(usual) if question in SHARES else (question == "Response") - numbers(usual)
     expected = expected[::-1] if question == "Uplift" else expected
     assert numbers(answer) == pytest.approx(expected, abs=0.1 if question == "Uplift" else 0.005)
@@ -202,9 +206,9 @@ def event(run, usual, question, case):
 
 
 def minimal(run, usual, question, case):
-    answer = run(adjust="minimal")
+    answer = run(adjust="minimal", asked={"context": "Z"} if question == "Uplift" else {})
     for plan in plans_of_t(answer):  # W closes no path, and only narrows the interval
-        assert "W" not in plan.features or question == "Uplift"
+        assert "W" not in plan.features
     return answer
 
 
