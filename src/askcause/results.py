@@ -53,6 +53,11 @@ class Result:
     fitted: Any = field(default=None, repr=False)
 
     @property
+    def on(self) -> str:
+        """The outcome's name. A check has none."""
+        return str(self.question.arguments()["on"])
+
+    @property
     def plan(self) -> Plan | None:
         """The plan of an answer that has a single one."""
         return next(iter(self.plans.values())) if len(self.plans) == 1 else None

@@ -10,7 +10,7 @@ from known import RENEWAL_BIF, RENEWAL_GRAPH
 
 from askcause import Effect, Graph, Network, Study, plan
 from askcause.render.graph_layout import MOST_NODES, lay_out
-from askcause.render.graph_picture import draw_graph, plot_graph
+from askcause.render.graph_picture import plot_graph
 from askcause.render.phrases import label
 from askcause.render.plots import draw_beeswarm
 from askcause.render.style import drawing
@@ -57,11 +57,8 @@ def test_each_mark_is_drawn_and_explained(edge, heads, circles, note):
 
 def test_a_marked_path_is_thick_and_an_edge_carries_its_label():
     found = plan(Effect("Discount", on="Renewal"), RENEWAL_GRAPH)
-    with drawing(9, 4) as figure:
-        axes = figure.subplots()
-        draw_graph(
-            axes, found.graph, marked=[found.paths["Visits"]], edge_labels={("Usage", "Renewal"): "+2"}
-        )
+    figure = plot_graph(found.graph, marked=[found.paths["Visits"]], edge_labels={("Usage", "Renewal"): "+2"})
+    [axes] = figure.axes
     widths = [line.get_linewidth() for line in axes.lines]
     assert widths.count(max(widths)) == 3
     assert "+2" in texts(figure)

@@ -42,12 +42,8 @@ _MEANINGS = {
 
 
 class AuditView(View):
-    @property
-    def on(self) -> str:
-        return str(self.result.question.arguments()["on"])
-
     def title(self) -> str:
-        return f"Does the model know what changes {self.on}?"
+        return f"Does the model know what changes {self.result.on}?"
 
     def finding(self) -> str:
         return audit_finding(self.result)
@@ -126,7 +122,7 @@ class AuditView(View):
             f"{row['name']} ({row['verdict']}): {row['reason']}" for row in wrong if row not in pictured
         ]
         unsettled = [row for row in summaries(self.result) if row["verdict"] in ("unknown", "inconclusive")]
-        whole = partial(plot_graph, self.result.graph, {self.on: "outcome"})
+        whole = partial(plot_graph, self.result.graph, {self.result.on: "outcome"})
         return [
             *(
                 Section(
@@ -147,11 +143,11 @@ class AuditView(View):
         graph = self.result.graph
         path = _path(graph, row)
         roles = dict.fromkeys(row["culprits"], _CULPRITS.get(row["fault"], ""))
-        roles |= {row["name"]: "treatment", self.on: "outcome"}
+        roles |= {row["name"]: "treatment", self.result.on: "outcome"}
         around = (
             graph
             if len(graph.edges) <= MOST_EDGES_AROUND_A_PATH
-            else restricted(graph, [*path.nodes, row["name"], self.on, *row["culprits"][:1]])
+            else restricted(graph, [*path.nodes, row["name"], self.result.on, *row["culprits"][:1]])
         )
         return plot_graph(around, roles, marked=[path])
 

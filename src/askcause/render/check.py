@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from askcause.render.phrases import grouped, label
-from askcause.render.plots import height_for, label_rows
+from askcause.render.plots import headline, height_for, label_rows, part_drawn
 from askcause.render.style import GREY, RED, drawing
 from askcause.render.view import Section, View
 from askcause.words import counted, listed
@@ -125,9 +125,8 @@ class CheckView(View):
             axes.set_xlim(0, max(0.2, 1.05 * max(row["strength"] for row in rows)))
             axes.set_xlabel("Correlation that remains (the graph says 0)")
             axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
-            total = self.result.table.height
-            part = f": the {len(rows)} clearest of {total:,} tests" * (len(rows) < total)
-            figure.suptitle(self.title() + part, x=0.01, ha="left", weight="bold", size=11)
+            part = part_drawn(len(rows), self.result.table.height, "tests", "clearest")
+            headline(figure, self.title() + part)
         return figure
 
 

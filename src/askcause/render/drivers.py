@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from askcause.identify.outline import GRAPH_IS_RIGHT
 from askcause.render import phrases
 from askcause.render.graph_picture import plot_graph
 from askcause.render.phrases import label, outcome
-from askcause.render.plan import GRAPH_IS_RIGHT
-from askcause.render.plots import draw_intervals, height_for, label_rows
+from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.render.style import BLUE, GREY, ORANGE, drawing
 from askcause.render.view import Section, View
 from askcause.results import Result, Row
@@ -26,12 +26,8 @@ _LONG_NUMBER = re.compile(r"-?\d+\.\d{4,}")
 
 
 class DriversView(View):
-    @property
-    def on(self) -> str:
-        return str(self.result.question.arguments()["on"])
-
     def title(self) -> str:
-        return f"What drives {self.on}"
+        return f"What drives {self.result.on}"
 
     def finding(self) -> str:
         rows = self.result.table.to_dicts()
@@ -56,8 +52,7 @@ class DriversView(View):
 
     def table(self) -> pl.DataFrame:
         remarks = pl.Series("note", list(map(_remark, self.result.table.to_dicts())), pl.String)
-        doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
-        return self.result.table.drop(doubt).with_columns(remarks)
+        return super().table().with_columns(remarks)
 
     def table_note(self) -> str:
         unit = "" if self.result.event is None else " An estimate of 0.01 is one percentage point."
@@ -68,7 +63,7 @@ class DriversView(View):
 
     def sections(self) -> list[Section]:
         notes = [row for row in self.result.table.to_dicts() if row["note"] and not _has_no_path(row)]
-        picture = partial(plot_graph, self.result.graph, {self.on: "outcome"})
+        picture = partial(plot_graph, self.result.graph, {self.result.on: "outcome"})
         return [
             Section("Notes", points=cut_short(said_of(notes, "note"))),
             Section("The graph", figure=picture),
@@ -76,10 +71,7 @@ class DriversView(View):
         ]
 
     def caption(self) -> str:
-        if self.result.exact:
-            return ""
-        name = phrases.interval_name(self.result.confidence)
-        return f"Dots are estimates, and bars their {name}s. The upright line marks no effect."
+        return f"{phrases.dots_and_bars(self.result)}The upright line marks no effect."
 
     def plot(self) -> "Figure":
         rows = self.result.table.head(MOST_DRAWN).to_dicts()
@@ -94,11 +86,8 @@ class DriversView(View):
             for height, row in enumerate(rows):
                 axes.text(1.02, height, _remark(row) or "", transform=beside, va="center", size=9, color=GREY)
             axes.set_xlabel(label(name, 48))
-            more = self.result.table.height > len(rows)
-            heading = self.title() + (
-                f" (the largest {len(rows)} of {self.result.table.height:,} rows)" * more
-            )
-            figure.suptitle(label(heading, 72), x=0.01, ha="left", weight="bold", size=11)
+            part = part_drawn(len(rows), self.result.table.height, "rows", "largest")
+            headline(figure, self.title() + part)
         return figure
 
 

@@ -9,7 +9,7 @@ from askcause.questions import Effect
 from askcause.render import phrases
 from askcause.render.phrases import conditions, group_of, label, outcome, outcome_level, sentence, tupled
 from askcause.render.plan import plan_sections
-from askcause.render.plots import draw_intervals, height_for, label_rows
+from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.render.style import BLUE, FAINT, GREY, drawing
 from askcause.render.view import Section, View
 from askcause.results import Row
@@ -44,8 +44,7 @@ class EffectView(View):
         return phrases.with_cautions(self.result, found)
 
     def table(self) -> pl.DataFrame:
-        doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
-        return self.result.table.drop("treatment", *doubt)
+        return super().table().drop("treatment")
 
     def table_note(self) -> str:
         notes = [f"mean_level and mean_baseline are {outcome(self.result)} under each of the two settings."]
@@ -59,10 +58,7 @@ class EffectView(View):
         return plan_sections(self.result.plan)
 
     def caption(self) -> str:
-        if self.result.exact or self.result.table["conf_low"].is_null().all():
-            return ""
-        name = phrases.interval_name(self.result.confidence)
-        return f"Dots are estimates, and bars their {name}s. The upright line marks no effect."
+        return f"{phrases.dots_and_bars(self.result)}The upright line marks no effect."
 
     def plot(self) -> "Figure":
         rows = self.result.table.head(MOST_DRAWN).to_dicts()
@@ -77,9 +73,7 @@ class EffectView(View):
             for axes in panels:
                 label_rows(axes, [self._row_name(row) for row in rows])
             heading = sentence(f"{self._whom({})}{self._subject}: {self._compared}")
-            if len(rows) < self.result.table.height:
-                heading += f" (the first {len(rows)} of {self.result.table.height:,} rows)"
-            figure.suptitle(label(heading, 72), x=0.01, ha="left", weight="bold", size=11)
+            headline(figure, heading + part_drawn(len(rows), self.result.table.height, "rows"))
         return figure
 
     def _draw_effects(self, axes: "Axes", rows: list[dict[str, Any]]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askcause.graph.model import Edge, Mark, MixedGraph
+from askcause.graph.surgery import restricted
 from askcause.kinds import Floats
 
 MOST_NODES, MOST_EDGES = 24, 50
@@ -33,11 +34,6 @@ def twins_in(graph: MixedGraph, roles: Mapping[str, str], apart: Collection[str]
     return {crowd[0]: crowd for crowd in crowds.values() if len(crowd) >= FEWEST_TWINS}
 
 
-def subgraph(graph: MixedGraph, kept: Collection[str]) -> MixedGraph:
-    edges = tuple(edge for edge in graph.edges if edge.a in kept and edge.b in kept)
-    return MixedGraph(tuple(sorted(kept)), edges, graph.latent.intersection(kept), graph.kind)
-
-
 def cut_down(graph: MixedGraph, important: Sequence[str]) -> MixedGraph:
     """As much as can be read: `important` in order, then their neighbours, the best connected first."""
     if len(graph.nodes) <= MOST_NODES and len(graph.edges) <= MOST_EDGES:
@@ -52,7 +48,7 @@ def cut_down(graph: MixedGraph, important: Sequence[str]) -> MixedGraph:
         if edges > MOST_EDGES:
             break
         kept.add(node)
-    return subgraph(graph, kept or graph.nodes[:MOST_NODES])
+    return restricted(graph, kept or graph.nodes[:MOST_NODES])
 
 
 def lay_out(graph: MixedGraph, sizes: Mapping[str, tuple[float, float]], gap: float) -> Layout:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from askcause.graph.model import Edge, Mark, MixedGraph, Path
+from askcause.graph.surgery import restricted
 from askcause.identify.plans import Plan
 from askcause.kinds import Floats
-from askcause.render.graph_layout import Layout, cut_down, lay_out, subgraph, twins_in
+from askcause.render.graph_layout import Layout, cut_down, lay_out, twins_in
 from askcause.render.phrases import label
 from askcause.render.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, any_glyphs, drawing
 from askcause.words import listed
@@ -109,19 +110,6 @@ def plot_graph(
     return figure
 
 
-def draw_graph(
-    axes: "Axes",
-    graph: MixedGraph,
-    roles: Mapping[str, str] | None = None,
-    *,
-    marked: Iterable[Path] = (),
-    edge_labels: Mapping[Pair, str] | None = None,
-    edge_widths: Mapping[Pair, float] | None = None,
-) -> None:
-    """What `plot_graph` draws, scaled to fit `axes`."""
-    _paint(axes, _compose(graph, roles or {}, marked, edge_labels or {}, edge_widths or {}))
-
-
 def _compose(
     graph: MixedGraph,
     roles: Mapping[str, str],
@@ -136,7 +124,7 @@ def _compose(
     named = [*ends[0], *ends[1], *(node for step in stressed for node in (step.a, step.b))]
     named += itertools.chain(*labels, *widths)
     twins = twins_in(graph, roles, set(named))
-    folded = subgraph(graph, set(graph.nodes).difference(*(crowd[1:] for crowd in twins.values())))
+    folded = restricted(graph, set(graph.nodes).difference(*(crowd[1:] for crowd in twins.values())))
     seen = [node for node in graph.nodes if roles.get(node) in ("adjusted", "used", "mediator", "instrument")]
     shown = cut_down(folded, [*named, *seen, *sorted(causal)])
 
@@ -196,57 +184,50 @@ def _notes(strokes: Mapping[Edge, _Stroke], drawn: int, total: int) -> list[str]
 
 def _paint(axes: "Axes", picture: _Picture) -> None:
     width, height = picture.size
-    scale = min(axes.bbox.width / width, axes.bbox.height / height) * 72 / axes.figure.dpi
     axes.set(xlim=(-_MARGIN, width - _MARGIN), ylim=(height - _MARGIN, -_MARGIN), aspect="equal")
     axes.set_axis_off()
     for edge, stroke in sorted(picture.strokes.items(), key=lambda item: item[1].width):
-        _paint_edge(axes, edge, picture.layout.lines[edge], stroke, scale)
+        _paint_edge(axes, edge, picture.layout.lines[edge], stroke)
     for node, box in picture.boxes.items():
-        _paint_box(axes, box, picture.layout.centres[node], scale)
+        _paint_box(axes, box, picture.layout.centres[node])
     for line, note in enumerate(picture.notes, 1):
         y = picture.layout.size[1] + _NOTE_HEIGHT * (line + 0.6)
-        axes.text(0, y, note, size=_WORD_SIZE * scale, color=GREY)
+        axes.text(0, y, note, size=_WORD_SIZE, color=GREY)
 
 
-def _paint_box(axes: "Axes", box: _Box, centre: Floats, scale: float) -> None:
+def _paint_box(axes: "Axes", box: _Box, centre: Floats) -> None:
     from matplotlib.patches import FancyBboxPatch
 
     (x, y), (width, height), look = centre, box.size, box.look
     shape = f"round,pad=0,rounding_size={look.corner}" if look.corner else "square,pad=0"
     outline = FancyBboxPatch((x - width / 2, y - height / 2), width, height, shape, zorder=3)
-    outline.set(facecolor=look.fill, edgecolor=look.border, linestyle=look.dashes, linewidth=1.3 * scale)
+    outline.set(facecolor=look.fill, edgecolor=look.border, linestyle=look.dashes, linewidth=1.3)
     axes.add_patch(outline)
     style: dict[str, Any] = {"ha": "center", "va": "center", "color": look.ink, "zorder": 4}
-    axes.text(x, y - _LINE_HEIGHT / 2 * bool(look.word), box.text, size=_NAME_SIZE * scale, **style)
-    axes.text(x, y + height / 2 - 11, look.word, size=_WORD_SIZE * scale, style="italic", **style)
+    axes.text(x, y - _LINE_HEIGHT / 2 * bool(look.word), box.text, size=_NAME_SIZE, **style)
+    axes.text(x, y + height / 2 - 11, look.word, size=_WORD_SIZE, style="italic", **style)
 
 
-def _paint_edge(axes: "Axes", edge: Edge, corners: Floats, stroke: _Stroke, scale: float) -> None:
+def _paint_edge(axes: "Axes", edge: Edge, corners: Floats, stroke: _Stroke) -> None:
     line = corners.copy()
-    line[0] = _paint_mark(axes, edge.at_a, corners[0], corners[1], stroke, scale)
-    line[-1] = _paint_mark(axes, edge.at_b, corners[-1], corners[-2], stroke, scale)
+    line[0] = _paint_mark(axes, edge.at_a, corners[0], corners[1], stroke)
+    line[-1] = _paint_mark(axes, edge.at_b, corners[-1], corners[-2], stroke)
     dashes = (0, (4, 2.5)) if edge.symbol == "<->" else "solid"
-    axes.plot(
-        *line.T, color=stroke.colour, linewidth=stroke.width * scale, linestyle=dashes, solid_capstyle="butt"
-    )
+    axes.plot(*line.T, color=stroke.colour, linewidth=stroke.width, linestyle=dashes, solid_capstyle="butt")
     if stroke.text:
         longest = np.argmax(np.linalg.norm(np.diff(corners, axis=0), axis=1))
         x, y = corners[longest : longest + 2].mean(axis=0)
         behind = {"facecolor": "white", "edgecolor": "none", "pad": 1.2}
-        axes.text(x, y, stroke.text, size=_WORD_SIZE * scale, ha="center", va="center", bbox=behind, zorder=5)
+        axes.text(x, y, stroke.text, size=_WORD_SIZE, ha="center", va="center", bbox=behind, zorder=5)
 
 
-def _paint_mark(
-    axes: "Axes", mark: Mark, tip: Floats, behind: Floats, stroke: _Stroke, scale: float
-) -> Floats:
+def _paint_mark(axes: "Axes", mark: Mark, tip: Floats, behind: Floats, stroke: _Stroke) -> Floats:
     """Draw one end of an edge, and return where its line stops."""
     from matplotlib.patches import Circle, Polygon
 
     back = (behind - tip) / (np.linalg.norm(behind - tip) or 1)
     if mark is Mark.CIRCLE:
-        ring = Circle(
-            tip + 4 * back, 3, facecolor="white", edgecolor=stroke.colour, linewidth=1.1 * scale, zorder=4
-        )
+        ring = Circle(tip + 4 * back, 3, facecolor="white", edgecolor=stroke.colour, linewidth=1.1, zorder=4)
         axes.add_patch(ring)
     if mark is not Mark.ARROW:
         return tip

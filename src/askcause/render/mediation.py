@@ -2,14 +2,12 @@
 
 from typing import TYPE_CHECKING, TypeAlias, cast
 
-import polars as pl
-
 from askcause.questions import Mediation
 from askcause.questions.asked import names_in
 from askcause.render import phrases
 from askcause.render.phrases import label, outcome
 from askcause.render.plan import plan_sections
-from askcause.render.plots import draw_intervals, height_for, label_rows
+from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.render.style import drawing
 from askcause.render.view import Section, View
 from askcause.results import Row
@@ -53,11 +51,6 @@ class MediationView(View):
             told.append(f"The table has {counted(len(untold), 'more level')}.")
         return phrases.with_cautions(self.result, " ".join(told))
 
-    def table(self) -> pl.DataFrame:
-        return self.result.table.drop(
-            ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
-        )
-
     def table_note(self) -> str:
         treatment = self.question.treatment
         return (
@@ -70,15 +63,11 @@ class MediationView(View):
         return plan_sections(self.result.plan)
 
     def caption(self) -> str:
-        bars = f"Dots are estimates, and bars their {phrases.interval_name(self.result.confidence)}s. "
-        return f"{'' if self.result.exact else bars}The direct and indirect effects add up to the total."
+        return f"{phrases.dots_and_bars(self.result)}The direct and indirect effects add up to the total."
 
     def plot(self) -> "Figure":
         splits = self._splits[:MOST_DRAWN]
         name, factor = phrases.change_axis(self.result)
-        heading = self.title()
-        if len(splits) < len(self._splits):
-            heading += f" (the first {len(splits)} of {len(self._splits)} levels)"
         with drawing(7.5, height_for(4 * len(splits))) as figure:
             panels = figure.subplots(len(splits), sharex=True, squeeze=False)[:, 0]
             for axes, split in zip(panels, splits, strict=True):
@@ -86,7 +75,7 @@ class MediationView(View):
                 label_rows(axes, ["Total", "Direct: by other ways", f"Indirect: through {self._through}"])
                 axes.set_title(label(phrases.contrast(split[0]), 60, 1), loc="left", size=10, weight="normal")
             panels[-1].set_xlabel(label(name, 56))
-            figure.suptitle(label(heading, 70), x=0.01, ha="left", weight="bold", size=11)
+            headline(figure, self.title() + part_drawn(len(splits), len(self._splits), "levels"))
         return figure
 
     def _told(self, split: Split) -> str:

@@ -34,10 +34,9 @@ def sentence(text: str) -> str:
 
 def outcome(result: Result) -> str:
     """`the probability that Renewal is 1`, or `the mean of Weight`."""
-    name = result.question.arguments()["on"]
     if result.event is None:
-        return f"the mean of {name}"
-    return f"the probability that {name} is {shown(result.event)}"
+        return f"the mean of {result.on}"
+    return f"the probability that {result.on} is {shown(result.event)}"
 
 
 def outcome_level(result: Result, value: float) -> str:
@@ -89,6 +88,13 @@ def with_cautions(result: Result, finding: str) -> str:
 
 def interval_name(confidence: float) -> str:
     return f"{100 * confidence:.6g}% interval"
+
+
+def dots_and_bars(result: Result) -> str:
+    """How to read a plot of intervals, or nothing where it has none."""
+    if result.exact or result.table["conf_low"].is_null().all():
+        return ""
+    return f"Dots are estimates, and bars their {interval_name(result.confidence)}s. "
 
 
 def change_axis(result: Result) -> tuple[str, float]:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from askcause.identify.outline import GRAPH_IS_RIGHT as GRAPH_IS_RIGHT
 from askcause.identify.outline import outline
 from askcause.identify.plans import Plan
 from askcause.render.graph_picture import plot_graph

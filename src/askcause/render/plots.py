@@ -1,4 +1,4 @@
-"""The two plots that several kinds of answer share: intervals and the beeswarm."""
+"""What the plots of several kinds of answer share: headings, labelled rows, intervals and the beeswarm."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,11 +11,22 @@ from askcause.render.style import BLUE, GREY, INK, RED
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 def height_for(rows: int) -> float:
     """The inches that a plot of this many labelled rows needs."""
     return 1.4 + 0.42 * rows
+
+
+def headline(figure: "Figure", text: str, width: int = 72) -> None:
+    """A heading over all the panels."""
+    figure.suptitle(label(text, width), x=0.01, ha="left", weight="bold", size=11)
+
+
+def part_drawn(drawn: int, total: int, noun: str, which: str = "first") -> str:
+    """` (the first 40 of 90 rows)`, or nothing where all are drawn."""
+    return f" (the {which} {drawn:,} of {total:,} {noun})" if drawn < total else ""
 
 
 def label_rows(axes: "Axes", labels: Sequence[str]) -> None:
@@ -32,7 +43,7 @@ def draw_intervals(
     rows: Sequence[Mapping[str, Any]],
     *,
     factor: float = 1,
-    reference: float | None = 0,
+    reference: float = 0,
     colour: str = BLUE,
     offset: float = 0,
     name: str | None = None,
@@ -46,8 +57,7 @@ def draw_intervals(
         for column in ("estimate", "conf_low", "conf_high")
     )
     heights = np.arange(len(rows)) + offset
-    if reference is not None:
-        axes.axvline(reference, color=INK, linewidth=0.8)
+    axes.axvline(reference, color=INK, linewidth=0.8)
     axes.hlines(heights, low, high, color=colour, linewidth=2.2)
     axes.plot(estimate, heights, "o", color=colour, markersize=7, markeredgecolor="white", label=name)
     axes.margins(x=0.08)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, cast
 
 import polars as pl
 
+from askcause.identify.outline import GRAPH_IS_RIGHT
 from askcause.questions import PossibleEffects
 from askcause.render import phrases
 from askcause.render.graph_picture import plot_graph
 from askcause.render.phrases import label, outcome
-from askcause.render.plan import GRAPH_IS_RIGHT, plan_sections
-from askcause.render.plots import draw_intervals, height_for, label_rows
+from askcause.render.plan import plan_sections
+from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.render.style import drawing
 from askcause.render.view import Section, View
 from askcause.results import Row
@@ -112,8 +113,7 @@ class PossibleEffectsView(View):
         ]
 
     def caption(self) -> str:
-        name = phrases.interval_name(self.result.confidence)
-        return f"Dots are estimates, and bars their {name}s. Each holds only if its arrows are right."
+        return f"{phrases.dots_and_bars(self.result)}Each row holds only if its arrows are right."
 
     def plot(self) -> "Figure":
         levels = self._by_level()
@@ -129,9 +129,7 @@ class PossibleEffectsView(View):
             axes.set_xlabel(label(name, 70))
             level = shown(rows[0]["level"]) if len(levels) == 1 else "each level"
             heading = f"{self.title()}: {level} against {shown(rows[0]['baseline'])}"
-            if len(rows) < self.result.table.height:
-                heading += f" (the first {len(rows)} of {self.result.table.height:,} rows)"
-            figure.suptitle(label(heading, 72), x=0.01, ha="left", weight="bold", size=11)
+            headline(figure, heading + part_drawn(len(rows), self.result.table.height, "rows"))
         return figure
 
     def _row_name(self, row: Row, *, with_level: bool) -> str:

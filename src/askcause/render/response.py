@@ -21,6 +21,7 @@ from askcause.render.phrases import (
     with_cautions,
 )
 from askcause.render.plan import plan_sections
+from askcause.render.plots import part_drawn
 from askcause.render.style import FAINT, GREY, PALETTE, drawing
 from askcause.render.view import Section, View
 from askcause.results import Row
@@ -65,8 +66,7 @@ class ResponseView(View):
         return f"{told} Chance alone spreads estimates apart, so the two ends tend to overstate the range."
 
     def table(self) -> pl.DataFrame:
-        doubt = ["std_error", "conf_low", "conf_high", "n"] if self.result.exact else []
-        return self.result.table.drop("baseline", *doubt)
+        return super().table().drop("baseline")
 
     def table_note(self) -> str:
         return (
@@ -115,9 +115,7 @@ class ResponseView(View):
             if self.result.groups:
                 figure.legend(loc="outside right center")
             heading = sentence(f"{self._whom({})}t{self.title()[1:]}")
-            if len(drawn) < len(curves):
-                heading += f" (the first {len(drawn)} of {len(curves):,} groups)"
-            axes.set_title(label(heading, 70))
+            axes.set_title(label(heading + part_drawn(len(drawn), len(curves), "groups"), 70))
         return figure
 
     @property

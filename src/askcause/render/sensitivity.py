@@ -9,6 +9,7 @@ import polars as pl
 from askcause.estimate.bound import strength
 from askcause.render.effect import MOST_TOLD, EffectView
 from askcause.render.phrases import change, change_axis, interval_name, label
+from askcause.render.plots import headline, part_drawn
 from askcause.render.style import BLUE, GREY, ORANGE, RED, drawing
 from askcause.render.view import Section
 from askcause.results import Row
@@ -89,10 +90,7 @@ class SensitivityView(EffectView):
             figure.legend(
                 list(key.values()), list(map(str, key)), loc="outside lower center", ncols=across + 1
             )
-            heading = label(self.title(), 66)
-            if len(rows) < len(self._rows):
-                heading += f"\nThe first {len(rows)} of {len(self._rows):,} rows"
-            figure.suptitle(heading, x=0.01, ha="left", weight="bold", size=11)
+            headline(figure, self.title() + part_drawn(len(rows), len(self._rows), "rows"), 66)
         return figure
 
     @cached_property

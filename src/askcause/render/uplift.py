@@ -8,7 +8,7 @@ import polars as pl
 from askcause.render import phrases
 from askcause.render.phrases import change, estimated, label, outcome
 from askcause.render.plan import plan_sections
-from askcause.render.plots import draw_intervals, height_for, label_rows
+from askcause.render.plots import draw_intervals, headline, height_for, label_rows
 from askcause.render.style import BLUE, GREY, INK, ORANGE, drawing
 from askcause.render.view import Section, View
 from askcause.results import Result
@@ -26,13 +26,13 @@ _FIFTHS = ("Top fifth", "Second", "Third", "Fourth", "Bottom fifth")
 
 class UpliftView(View):
     def title(self) -> str:
-        return f"For whom {self._first['treatment']} changes {self.result.question.arguments()['on']}"
+        return f"For whom {self._first['treatment']} changes {self.result.on}"
 
     def finding(self) -> str:
         result, first = self.result, self._first
         if self._has_no_effect:
             return (
-                f"Changing {first['treatment']} has no effect on {result.question.arguments()['on']} for "
+                f"Changing {first['treatment']} has no effect on {result.on} for "
                 "any row: the graph has no causal path from the one to the other."
             )
         average = result.facts["average"]
@@ -80,7 +80,7 @@ class UpliftView(View):
             self._draw_fifths(fifths)
             self._draw_qini(qini)
             self._draw_dependence(dependence)
-            figure.suptitle(label(self.title(), 110), x=0.01, ha="left", weight="bold", size=12)
+            headline(figure, self.title(), 110)
         return figure
 
     @property

@@ -14,6 +14,8 @@ from askcause.words import listed
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_SAMPLING = ("std_error", "conf_low", "conf_high", "n")
+
 
 @dataclass(frozen=True, eq=False)
 class Section:
@@ -53,7 +55,7 @@ class View(ABC):
 
     def table(self) -> pl.DataFrame:
         """The columns and rows worth a reader's eye."""
-        return self.result.table
+        return self.result.table.drop(_SAMPLING if self.result.exact else ())
 
     def table_note(self) -> str:
         """What the table's columns mean, for the reader of a page."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from askcause.examples.demo import renewal_network
 from askcause.explain import Dependence, as_predictor, partial_dependence
 from askcause.extras import optional
 from askcause.network import Network
@@ -51,7 +51,7 @@ class Findings:
 
 def run_experiments(*, quick: bool = False) -> Findings:
     """The paper's protocol; with `quick`, on a tenth of its samples. No two samples share a seed."""
-    network = Network(Path(__file__).parent.parent / "renewal.bif", latent=["Loyalty"])
+    network = renewal_network()
     samples = range(QUICK_SAMPLES if quick else SAMPLES)
     explained = counted_sample(network, SHAP_ROWS, seed=0)
     shap, causes = _shap(explained), _causes(network, explained)

@@ -21,7 +21,7 @@ from askcause.examples.paper.experiments import (
 )
 from askcause.explain import draw_rows
 from askcause.render.graph_picture import plot_graph
-from askcause.render.plots import draw_beeswarm, draw_intervals, label_rows
+from askcause.render.plots import draw_beeswarm, draw_intervals, headline, label_rows
 from askcause.render.style import BLUE, GREEN, INK, RED, drawing
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ def uplift_figure(findings: Findings) -> "Figure":
         keys = [Patch(color=COLOURS[method], alpha=0.6, label=name) for method, name in methods.items()]
         figure.legend(handles=[*keys, marks], loc="outside lower center", ncols=4)
         heading = f"Figure 7. Predicted and exact uplift, in {_samples(findings.uplifts, UPLIFT_ROWS)}"
-        figure.suptitle(heading, x=0.01, ha="left", weight="bold", size=11)
+        headline(figure, heading, 100)
     return figure
 
 
