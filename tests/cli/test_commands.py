@@ -264,3 +264,11 @@ def test_a_newcomers_mistake_is_named_and_writes_nothing(mistake, advice, tmp_pa
     assert main(["effect", str(RENEWAL_BIF), "--treatment", "Discount", "--on", "Renewal", *mistake]) == 2
     assert advice in capsys.readouterr().err
     assert set(tmp_path.iterdir()) == before
+
+
+def test_advice_is_spelled_in_flags(run):
+    status, _, err = run(
+        "effect", *TABLE, "--treatment", "Discount", "--on", "Usage", "--scale", "odds_ratio"
+    )
+    assert (status, "Use --scale ratio" in err) == (2, True)
+    assert "--method fci" in " ".join(run("discover", "customers.csv", "--resamples", 0)[2].split())

@@ -9,7 +9,7 @@ from importlib import import_module
 from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter, UnusedCliTokensError
 
 from askcause import __version__
-from askcause.cli.terminal import tell
+from askcause.cli.terminal import as_flags, tell
 from askcause.errors import AskcauseError, InputError, NotIdentifiable
 from askcause.render.document import error_json
 
@@ -73,7 +73,7 @@ def _explained(error: CycloptsError, asked: str) -> str:
 
 def _refuse(error: AskcauseError, tokens: list[str]) -> int:
     unanswerable = isinstance(error, NotIdentifiable)
-    tell(f"{'Not identifiable' if unanswerable else 'Error'}: {error}")
+    tell(f"{'Not identifiable' if unanswerable else 'Error'}: {as_flags(str(error))}")
     if "--json" in tokens:
         print(error_json(error))
     return NOT_IDENTIFIABLE if unanswerable else BAD_INPUT

@@ -10,7 +10,7 @@ from askcause.cli.terminal import tell, working
 from askcause.explain import read_model
 from askcause.questions import Attribution
 from askcause.questions.asked import AttributionKind
-from askcause.table.writing import table_format, write_table
+from askcause.table.writing import write_table
 
 
 def attribution(
@@ -32,8 +32,6 @@ def attribution(
     """
     question = Attribution(on, kind=kind, event=event)
     output.check([*source.inputs, *files_named(model)], out)
-    if out is not None:
-        table_format(out)
     with working():
         answer = source.study().ask(question, model=None if model is None else read_model(model))
         shares = None if out is None else answer.shares()

@@ -14,6 +14,7 @@ from askcause.cli.flags import OUTPUT, flag
 from askcause.cli.terminal import tell, warn, working
 from askcause.errors import InputError
 from askcause.files import PathLike, check_target, replacing
+from askcause.table.writing import table_format
 from askcause.words import listed
 
 if TYPE_CHECKING:
@@ -41,13 +42,15 @@ class Output:
             answer = work()
         self.deliver(answer)
 
-    def check(self, inputs: Sequence[PathLike], *others: PathLike | None) -> None:
-        """Refuse now what could not be written later. `others` are a command's own targets."""
-        check_targets([self.report, self.plot, self.save, *others], inputs)
+    def check(self, inputs: Sequence[PathLike], table: PathLike | None = None) -> None:
+        """Refuse now what could not be written later. `table` is a command's own file of rows."""
+        check_targets([self.report, self.plot, self.save, table], inputs)
         check_picture(self.plot)
         check_page(self.report)
         if self.save is not None:
             check_stored_name(self.save)
+        if table is not None:
+            table_format(table)
 
     def deliver(self, answer: Answer) -> None:
         # Files come first: a reader such as `head` may close standard output.

@@ -1,10 +1,12 @@
 """Standard error: messages, the progress bar, and stopping on Ctrl-C."""
 
+import re
 import signal
 import sys
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from askcause.notices import Notice
@@ -12,6 +14,7 @@ from askcause.progress import watched_by
 from askcause.words import inert, warnings_text
 
 SECONDS_BEFORE_A_BAR = 1.0
+_OPTION = re.compile(r"""\b(adjust|among|estimator|kind|method|scale)=(["'])(\w+)\2""")
 
 
 def tell(message: str) -> None:
@@ -19,8 +22,13 @@ def tell(message: str) -> None:
     print("\n".join(map(inert, message.split("\n"))), file=sys.stderr)
 
 
+def as_flags(message: str) -> str:
+    """The library's advice, with `among="overlap"` spelled `--among overlap`."""
+    return _OPTION.sub(r"--\1 \3", message)
+
+
 def warn(warnings: Iterable[Notice]) -> None:
-    if text := warnings_text(warnings):
+    if text := warnings_text(replace(one, message=as_flags(one.message)) for one in warnings):
         # So that the warnings come last, where they are seen, even if both streams go to one file.
         sys.stdout.flush()
         tell(f"\n{text}")

@@ -62,8 +62,6 @@ def uplift(
     )
     stakes = _stakes(cost, value)
     output.check(source.inputs, out)
-    if out is not None:
-        table_format(out)
     with working():
         answer = source.ask(question, adjust=adjust, estimator=estimator)
         assert isinstance(answer, UpliftAnswer)
