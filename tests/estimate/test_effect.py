@@ -234,3 +234,8 @@ def test_arms_with_unlike_surfaces_get_models_of_their_own():
     assert any("model of its own" in sentence for sentence in answer.method)
     assert answer.estimate == pytest.approx(np.mean(treated - untreated), abs=0.4)
     assert not any("model of its own" in sentence for sentence in effect(curved()).method)
+
+
+def test_a_small_experiment_gets_the_difference_in_means():
+    table = pl.DataFrame({"T": [0, 0, 0, 0, 0, 1, 1, 1, 1], "Y": [1.0, 2, 3, 4, 5, 6, 8, 9, 13]})
+    assert effect(table, "T -> Y").estimate == pytest.approx(9 - 3)

@@ -9,6 +9,7 @@ from askcause.learn.task import Task
 
 FEWEST_IN_A_CELL = 5
 FEWEST_ON_AVERAGE = 25
+FEW_ARMS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,9 @@ def fit_cell_means(task: Task, count: Floats, cluster: Ints | None) -> CellMeans
     """The cell means, or None unless every cell is well filled at every value of the treatments."""
     values, treatments = task.features.values, task.features.treatments
     learnt_from = np.where(task.weight > 0, count, 0)
-    most_cells = max(learnt_from.sum() / FEWEST_ON_AVERAGE, 1)
+    # With nothing to adjust for, a few arms' plain means are the textbook answer however small the table.
+    only_arms = values.shape[1] == treatments
+    most_cells = max(learnt_from.sum() / FEWEST_ON_AVERAGE, FEW_ARMS if only_arms else 1)
     if any(len(np.unique(column)) > most_cells for column in values.T):
         return None
     cell, first = cell_numbers(values)
@@ -64,7 +67,7 @@ def fit_cell_means(task: Task, count: Floats, cluster: Ints | None) -> CellMeans
     else:
         pairs = np.unique(np.column_stack([cell, cluster])[learnt_from > 0], axis=0)
         units = np.bincount(pairs[:, 0], minlength=len(cells))
-    if units.min() < FEWEST_IN_A_CELL and len(cells) > 1:
+    if units.min() < (2 if only_arms else FEWEST_IN_A_CELL) and len(cells) > 1:
         return None
     means = np.bincount(cell, task.weight * task.target) / np.bincount(cell, task.weight)
     return CellMeans(cells, means, units.astype(float), task.features.categories, treatments)
