@@ -8,6 +8,9 @@ import polars as pl
 import pytest
 from known import RENEWAL_BIF
 from networks import with_random_tables
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 
 import askcause as ac
 
@@ -107,3 +110,17 @@ def test_probabilities_stay_between_0_and_1_and_say_so():
 def test_bad_values_are_refused(study, at, message):
     with pytest.raises(ac.InputError, match=message):
         study.ask(ac.Response("Usage", on="Renewal", at=list(at)))
+
+
+def test_a_mean_beyond_the_outcomes_range_is_pointed_out():
+    x, noise = np.random.default_rng(0).uniform(size=(2, 600))
+    treated = x < 0.5
+    table = pl.DataFrame({"X": x, "T": treated, "Y": np.where(treated, 20 * x, 0) + noise})
+    study = ac.Study(
+        table.filter(~treated | (x < 0.1)),
+        "T <- X -> Y; T -> Y",
+        learner=make_pipeline(PolynomialFeatures(), LinearRegression()),
+    )
+    answer = study.ask(ac.Response("T", on="Y"))
+    assert answer.table["estimate"][1] > 5
+    assert "impossible_mean" in {warning.code for warning in answer.warnings}

@@ -66,3 +66,9 @@ def test_an_event_that_never_followed_a_course_is_not_called_impossible():
     counts = SEQUENCE.counts(5_000).filter((pl.col("A") == 0) | (pl.col("B") == 0) | (pl.col("Y") == 0))
     answer = counted(SEQUENCE, counts).ask(ac.Response(["A", "B"], on="Y"))
     assert answer.table["conf_high"].is_null().to_list() == [False, False, False, True]
+
+
+def test_a_context_whose_outcomes_are_all_blank_is_refused():
+    rows = course(400).with_columns(G=pl.int_range(pl.len()) % 2).with_columns(pl.when(G=0).then("Y"))
+    with pytest.raises(ac.InputError, match="Every row with G = 1 is blank"):
+        ac.Study(rows, f"{GRAPH}; G -> Y").ask(ac.Effect(["A", "B"], on="Y", where={"G": 1}))

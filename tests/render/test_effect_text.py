@@ -34,6 +34,7 @@ def test_a_mean_is_not_read_in_percentage_points(answer):
     ("scale", "row"),
     [
         ("difference", {"conf_low": -0.01}),
+        ("difference", {"estimate": 0.0, **NO_BOUNDS}),
         ("ratio", {"estimate": 1.1, "conf_low": 0.9, "conf_high": 1.3}),
         ("odds_ratio", {"estimate": 0.8, "conf_low": 0.6, "conf_high": 1.1}),
     ],

@@ -1,6 +1,5 @@
 """The rows of an `Effect`: each level against the baseline, in each group, on the scale asked for."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from askcause.errors import InputError
@@ -16,9 +15,6 @@ from askcause.questions.values import plain
 from askcause.results import Result
 from askcause.table.rows import Rows
 from askcause.words import rounded
-
-# The correction can push a rare event's probability a hair below 0, which is harmless.
-IMPOSSIBLE_BY = 0.005
 
 
 def estimate_effect(plan: Plan, rows: Rows, settings: Settings) -> Result:
@@ -39,7 +35,6 @@ def estimate_effect(plan: Plan, rows: Rows, settings: Settings) -> Result:
                 nobody = f'No row{group.place} is among="{question.among}" for {sample.label(level)}.'
                 warnings.append(Notice("overlap", nobody))
                 continue
-            warnings += _impossible(means, sample, group)
             table.append(
                 {
                     "treatment": ", ".join(question.treatments),
@@ -55,20 +50,6 @@ def estimate_effect(plan: Plan, rows: Rows, settings: Settings) -> Result:
     if not table:
         raise InputError(f"{warnings[-1]} No kind of row has both values, so this table holds no comparison.")
     return sample.result(table, technique.method, [*warnings, *technique.warnings], fitted=technique)
-
-
-def _impossible(means: Sequence[Estimate], sample: Sample, group: Group) -> list[Notice]:
-    least, most = sample.outcome.min(), sample.outcome.max()
-    slack = IMPOSSIBLE_BY * (most - least)
-    return [
-        Notice(
-            "impossible_mean",
-            f"A mean of {sample.plan.question.on}{group.place} comes to {rounded(one.value)}, outside its "
-            "range. Too few rows to compare can do that, and so can a broken assumption. Do not rely on it.",
-        )
-        for one in means
-        if not least - slack <= one.value <= most + slack
-    ]
 
 
 def _contrast(

@@ -10,7 +10,7 @@ import polars as pl
 
 from askcause.errors import InputError
 from askcause.estimate.blanks import leave_out_blanks
-from askcause.estimate.groups import Group, conditions, groups_of, matching
+from askcause.estimate.groups import Group, conditions, groups_of, matching, spelled
 from askcause.identify.plans import Plan
 from askcause.kinds import Floats, Mask, Value
 from askcause.learn import CrossFitter, CustomLearner, Features
@@ -111,6 +111,9 @@ def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
     if where and plan.route != "general":
         rows = rows.take(matching(rows, where))
     rows, blanks = leave_out_blanks(rows, _never_blank(plan))
+    if not matching(rows, where).any():
+        needed = listed(_never_blank(plan), "or")
+        raise InputError(f"Every row with {spelled(where)} is blank in {needed}. Fill some in.")
     outcome, event = outcome_of(rows, question.on, question.event)
     warnings = (*plan.warnings, *rows.warnings, *blanks, *_few_clusters(rows), *_rare_categories(rows, plan))
     return Sample(plan, settings, rows, outcome, event, where, warnings)

@@ -10,6 +10,10 @@ from askcause.estimate.intervals import Estimate, mean
 from askcause.estimate.sample import Sample
 from askcause.notices import Notice
 from askcause.questions.values import Arm
+from askcause.words import rounded
+
+# The correction can push a rare event's probability a hair below 0, which is harmless.
+IMPOSSIBLE_BY = 0.005
 
 BIASED_PDP = Notice(
     "no_interval",
@@ -36,17 +40,18 @@ class Technique(ABC):
         """
 
     def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
-        """What `estimate` gives, unless the outcome never varies in the group.
-
-        The residuals are then only the models' own error, which would pass for a precise effect.
-        """
+        """What `estimate` gives, after the checks that every technique needs."""
         plan, outcome = self.sample.plan, self.sample.outcome[group.members]
         estimates = self.estimate(group, arms)
-        if estimates is None or plan.route == "no_effect" or np.ptp(outcome):
+        if estimates is None or plan.route == "no_effect":
             return estimates
-        message = f"{plan.question.on} never varies{group.place}, so there is no interval."
-        self.warnings.append(Notice("no_interval", message))
-        return [mean(outcome, group.rows).without_interval() for _ in arms]
+        if np.ptp(outcome) == 0:
+            # The residuals here are only the models' own error, which would pass for a precise effect.
+            message = f"{plan.question.on} never varies{group.place}, so there is no interval."
+            self.warnings.append(Notice("no_interval", message))
+            return [mean(outcome, group.rows).without_interval() for _ in arms]
+        self.warnings += _impossible(estimates, self.sample, group)
+        return estimates
 
 
 class NoEffect(Technique):
@@ -61,3 +66,17 @@ class NoEffect(Technique):
         if over is not None and not over.any():
             return None
         return [mean(self.sample.outcome[group.members], group.rows, over)] * len(arms)
+
+
+def _impossible(means: Sequence[Estimate], sample: Sample, group: Group) -> list[Notice]:
+    least, most = sample.outcome.min(), sample.outcome.max()
+    slack = IMPOSSIBLE_BY * (most - least)
+    return [
+        Notice(
+            "impossible_mean",
+            f"A mean of {sample.plan.question.on}{group.place} comes to {rounded(one.value)}, outside its "
+            "range. Too few rows to compare can do that, and so can a broken assumption. Do not rely on it.",
+        )
+        for one in means
+        if not least - slack <= one.value <= most + slack
+    ]

@@ -181,7 +181,9 @@ class EffectView(View):
         return "".join(f"{part}, " for part in parts)
 
     def _allows_no_effect(self, row: Row) -> bool:
-        return row["conf_low"] is not None and bool(row["conf_low"] <= self._no_effect <= row["conf_high"])
+        if row["conf_low"] is None:
+            return bool(row["estimate"] == self._no_effect)
+        return bool(row["conf_low"] <= self._no_effect <= row["conf_high"])
 
     def _size(self, row: Row) -> str:
         if self.question.scale == "difference":
