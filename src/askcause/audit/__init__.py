@@ -10,7 +10,6 @@ from askcause.audit.story import Story
 from askcause.audit.verdicts import MARGIN, NEGLIGIBLE, Verdict
 from askcause.estimate.drivers import (
     Driver,
-    count_readable,
     find_drivers,
     plan_each,
     with_outcome,
@@ -24,6 +23,7 @@ from askcause.progress import tracked
 from askcause.questions import Audit, Drivers
 from askcause.results import Result, tabulate
 from askcause.table import Rows, Table
+from askcause.table.readable import count_readable
 
 _MARGINS = (
     "A model agrees if its gap from the causal effect is at most half the interval's width plus "

@@ -1,6 +1,6 @@
 """The part of a table that a search can use, and its columns as a few values each."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from askcause.errors import InputError
 from askcause.kinds import Ints
 from askcause.notices import Notice
 from askcause.table import Column, Rows, Table
+from askcause.table.readable import count_readable
 from askcause.table.rows import merged
 from askcause.words import counted, listed
 
@@ -20,13 +21,8 @@ MOST_VALUES = 12
 
 def usable_rows(table: Table, named: Collection[str]) -> Rows:
     """The complete rows of the columns that can be variables. One that the user `named` is never left out."""
-    faults: dict[str, str] = {}
-    try:
-        rows = table.count(table.names)
-    except InputError:
-        table.count([])  # a fault of the whole table is no column's
-        faults = dict(_unreadable(table))
-        rows = table.count(name for name in table.names if name not in faults)
+    rows, unread = count_readable(table, table.names)
+    faults = {name: f"{fault.partition('. ')[0]}." for name, fault in unread.items()}
     faults |= {name: fault for name in rows.columns if (fault := _fault(rows, name))}
     for name in sorted(faults.keys() & named):
         raise InputError(f"{faults[name]} It cannot be searched, so do not name it.")
@@ -70,14 +66,6 @@ def _codes(variable: Scored, bins: int) -> Ints:
         place = np.argsort(np.argsort(-np.bincount(variable.codes, variable.count), kind="stable"))
         return np.minimum(place, MOST_VALUES - 1)[variable.codes]
     return np.unique(np.floor(variable.rank * bins), return_inverse=True)[1]
-
-
-def _unreadable(table: Table) -> Iterator[tuple[str, str]]:
-    for name in table.names:
-        try:
-            table.count([name])
-        except InputError as error:
-            yield name, f"{str(error).partition('. ')[0]}."
 
 
 def _fault(rows: Rows, name: str) -> str | None:

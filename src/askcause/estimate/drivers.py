@@ -26,6 +26,7 @@ from askcause.progress import tracked
 from askcause.questions import Drivers, Effect
 from askcause.results import INTERVAL_COLUMNS, Result, tabulate
 from askcause.table import Rows, Table
+from askcause.table.readable import count_readable
 from askcause.words import counted, listed, shown
 
 MOST_OF_ONE_CODE = 3
@@ -64,20 +65,6 @@ def estimate_drivers(
 def plan_each(question: Drivers, graph: MixedGraph, adjust: Adjust = "optimal") -> dict[str, Plan | str]:
     """Each variable's plan, or why it has none."""
     return {name: _plan(name, question, graph, adjust) for name in _variables(question, graph, adjust)}
-
-
-def count_readable(table: Table, names: Iterable[str], on: str) -> tuple[Rows, dict[str, str]]:
-    """The rows, in one reading unless some columns cannot be variables; and what is wrong with those."""
-    others, unread = sorted(set(names) - {on}), {}
-    with suppress(InputError):
-        return table.count([on, *others]), {}
-    table.count([on])
-    for name in others:
-        try:
-            table.count([name])
-        except InputError as error:
-            unread[name] = str(error)
-    return table.count([on, *(name for name in others if name not in unread)]), unread
 
 
 def with_outcome(rows: Rows, on: str) -> Rows:
