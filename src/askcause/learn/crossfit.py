@@ -152,6 +152,8 @@ class CrossFitter:
         training = 1 - 1 / folds
         if self.learner and self.count.sum() * training > MOST_TRAINING_ROWS:
             told += f"; each learnt from a sample of {counted(MOST_TRAINING_ROWS, 'row')}"
+        elif self.learner and not np.allclose(self.weight, self.count):
+            told += "; each learnt from rows repeated in proportion to their weights"
         elif not self.learner and len(self.count) * training > default.MOST_LINEAR_ROWS:
             told += f"; the linear part learnt from {counted(default.MOST_LINEAR_ROWS, 'evenly spaced row')}"
         return f"{told} (seed {self.seed})."
