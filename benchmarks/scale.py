@@ -5,17 +5,17 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
-from designs import mixed
+from designs import mixed, yes_or_no
 from speed import effect_command, renewal_rows
 
 ROWS_IN_A_FILE = 1_000_000
 KINDS: dict[str, tuple[Callable[[int], pl.DataFrame], float, tuple[int, ...]]] = {
     "Discrete": (lambda seed: renewal_rows(ROWS_IN_A_FILE, seed), 0.065099, (10, 100)),
+    "5 continuous confounders": (lambda seed: yes_or_no(ROWS_IN_A_FILE, seed).table, 0.08, (1, 10)),
     "12 mixed confounders": (lambda seed: mixed(ROWS_IN_A_FILE, seed).table, 1.0, (1, 10)),
 }
 
@@ -34,12 +34,10 @@ def measure() -> list[dict[str, object]]:
 
 
 def _run(command: list[str]) -> dict[str, str]:
-    start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         [row] = json.load(process.stdout)["rows"]
         _, _, usage = os.wait4(process.pid, 0)
     return {
-        "Wall s": f"{time.perf_counter() - start:.1f}",
         "CPU s": f"{usage.ru_utime + usage.ru_stime:.1f}",
         "Peak GB": f"{usage.ru_maxrss * (1 if sys.platform == 'darwin' else 1024) / 1e9:.2f}",
         "Interval": f"{row['conf_low']:.4f} to {row['conf_high']:.4f}",

@@ -34,7 +34,9 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
     binned.construct()
 
     def part(rows: Ints, weight: Floats, start: Floats) -> "Dataset":
-        return binned.subset(rows).construct().set_weight(weight).set_init_score(start[rows])  # type: ignore[arg-type]
+        subset = binned.subset([])
+        subset.used_indices = rows  # type: ignore[assignment]  # as an argument, they become a Python list
+        return subset.construct().set_weight(weight).set_init_score(start[rows])
 
     def planted(fold: Fold, start: Floats) -> "Booster":
         booster = lightgbm.Booster(settings, part(*fold.training(task.weight), start))

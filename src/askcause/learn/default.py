@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 DESCRIPTION = "a penalised linear model with curves and products, corrected by early-stopped LightGBM"
 MOST_LINEAR_ROWS = 250_000
+HUGE_TABLE = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,9 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
         linear = fit_linear(_spaced(standard, *fold.training(task.weight)), terms, factors)
         return linear, linear.score(task.features.values)
 
-    linears, starts = zip(*side_by_side(linear_part, folds), strict=True)
+    # Beside a huge table there is memory for only one design matrix at a time.
+    parts = map(linear_part, folds) if len(task.target) > HUGE_TABLE else side_by_side(linear_part, folds)
+    linears, starts = zip(*parts, strict=True)
     trees = boost(standard, folds, starts)
     return [Boosted(*parts, task.binary, shift, scale) for parts in zip(linears, trees, strict=True)]
 
