@@ -66,10 +66,31 @@ def yes_or_no(rows: int, seed: int) -> Simulated:
     return _drawn(rng, _named("x", x), log_odds, base, 0.08 + 0.05 * x[4], effect=0.08, noise=None)
 
 
+def rules(rows: int, seed: int) -> Simulated:
+    """Seven confounders that act only through thresholds, one of them between two columns."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(7, rows))
+    met = np.array([x[0] > 0.4, (x[1] > -0.3) & (x[2] < 0.6), np.abs(x[3]) > 1, x[5] > x[6]], dtype=float)
+    log_odds, base = np.array([[1.0, 1.0, -0.8, 0.7], [2.0, 1.5, -1.5, 1.0]]) @ met
+    return _drawn(rng, _named("x", x), log_odds - 1, base, np.ones(rows), effect=1.0, noise=1.0)
+
+
+def nie_wager(rows: int, seed: int) -> Simulated:
+    """Setup A of Nie and Wager (2021): Friedman's function, and chances that follow its hardest term."""
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(size=(6, rows))
+    wave, uplift = np.sin(np.pi * x[0] * x[1]), (x[0] + x[1]) / 2
+    chance = np.clip(wave, 0.1, 0.9)
+    base = wave + 2 * (x[2] - 0.5) ** 2 + x[3] + 0.5 * x[4] - uplift / 2
+    return _drawn(rng, _named("x", x), np.log(chance / (1 - chance)), base, uplift, effect=0.5, noise=1.0)
+
+
 DESIGNS: dict[str, Callable[[int, int], Simulated]] = {
     "mixed": mixed,
     "kang_schafer": kang_schafer,
     "yes_or_no": yes_or_no,
+    "rules": rules,
+    "nie_wager": nie_wager,
 }
 
 

@@ -36,7 +36,7 @@ class Adjustment(Technique):
         covariates, fitter = sample.plan.covariates, sample.fitter
         features = sample.features(covariates, sample.plan.question.treatments)
         self.received = {arm: sample.received(arm) for arm in arms}
-        self.outcome_model = fitter.fit(features, sample.outcome)
+        self.outcome_model = fitter.fit(features, sample.outcome, averaged=sample.settings.estimator != "pdp")
         self.predicted = {
             arm: self.outcome_model.held_out(arm=sample.codes(arm))
             for arm in tracked(arms, "Predicting outcomes")

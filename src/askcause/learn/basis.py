@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -16,7 +16,8 @@ MOST_LEVELS = 60
 KNOTS = 41
 WAVES = 9
 DECAY = 1.5
-FURTHEST_IN_A_PRODUCT = 4
+FINEST = 12
+FURTHEST = 4  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,9 @@ class Shape:
     """One way to read one column as `width` numbers. A blank reads as 0 in all but `blank`.
 
     A `line` or a `curve` first maps the column from `points` to `heights`, and is flat beyond them. The line
-    is that number. The curve is its first Chebyshev polynomials: cosine waves, each fainter than the last, so
-    that one penalty favours smoothness. `levels` mark the codes in `points`, and `blank` marks NaN.
+    is that number; between two neighbouring values it is a step. The curve is its first Chebyshev
+    polynomials: cosine waves, each fainter than the last, so that one penalty favours smoothness. `levels`
+    mark the codes in `points`, and `blank` marks NaN.
     """
 
     column: int
@@ -43,7 +45,7 @@ class Shape:
             return np.array([x == code for code in self.points], dtype=float)
         if self.kind == "line":
             (least, greatest), (low, high) = self.points, self.heights
-            expanded = low + (np.clip(x[None], least, greatest) - least) * ((high - low) / (greatest - least))
+            expanded = low + (np.clip(x[None], least, greatest) - least) / (greatest - least) * (high - low)
         else:
             expanded = np.ones((self.width + 1, len(x)))
             expanded[1] = np.interp(x, self.points, self.heights)
@@ -68,21 +70,27 @@ class Term:
     def width(self) -> int:
         return math.prod(shape.width for shape in self.shapes)
 
+    def mapped(self, change: Callable[[Shape], Shape]) -> "Term":
+        return replace(self, shapes=tuple(map(change, self.shapes)))
+
 
 class Basis:
     """Design matrices for some rows. Each shape is expanded once."""
 
-    def __init__(self, values: Floats) -> None:
-        self.values = values
+    def __init__(self, values: Floats, precision: type = np.float64) -> None:
+        self.values, self.precision = values, precision
         self._expanded: dict[object, Floats] = {}
 
     def design(self, terms: Sequence[Term]) -> Floats:
         """The design matrix, transposed: one row for each coefficient."""
-        matrix = np.empty((sum(term.width for term in terms), len(self.values)))
+        matrix: Floats = np.empty((sum(term.width for term in terms), len(self.values)), self.precision)
         products = (itertools.product(*map(self._expand, term.shapes)) for term in terms)
         for row, factors in zip(matrix, itertools.chain.from_iterable(products), strict=True):
-            row[:] = factors[0] if factors else 1
-            for factor in factors[1:]:
+            if len(factors) < 2:
+                row[:] = factors[0] if factors else 1
+            else:
+                np.multiply(factors[0], factors[1], out=row)
+            for factor in factors[2:]:
                 row *= factor
         return matrix
 
@@ -90,7 +98,7 @@ class Basis:
         # A curve of few waves is the top of the same curve with more.
         key = (shape.column, shape.kind, shape.points)
         if len(self._expanded.get(key, ())) < shape.width:
-            self._expanded[key] = shape.expand(self.values)
+            self._expanded[key] = shape.expand(self.values).astype(self.precision, copy=False)
         return self._expanded[key][: shape.width]
 
 
@@ -154,9 +162,14 @@ def tamed(shape: Shape) -> Shape:
     """A line that is flat beyond a few standard deviations: one outlier, squared, can outweigh a table."""
     if shape.kind != "line":
         return shape
-    heights = np.clip(shape.heights, -FURTHEST_IN_A_PRODUCT, FURTHEST_IN_A_PRODUCT)
+    heights = np.clip(shape.heights, -FURTHEST, FURTHEST)
     points = np.interp(heights, shape.heights, shape.points)
     return replace(shape, points=tuple(points.tolist()), heights=tuple(heights.tolist()))
+
+
+def finer(shape: Shape) -> Shape:
+    """A curve with more waves, as far as its knots allow."""
+    return replace(shape, width=min(FINEST, len(shape.points) - 1)) if shape.kind == "curve" else shape
 
 
 def _line(column: int, distinct: Floats, mass: Floats) -> Shape:

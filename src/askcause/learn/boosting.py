@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 TREES_A_ROUND = 10
 MOST_ROUNDS = 100
-PATIENCE = 2
+PATIENCE = 3
 LEAST_GAIN = 2e-4
+CLEAR_HARM = 3e-3
+UNDERSMOOTHING = 3
 
 
 def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["Booster | None"]:
@@ -51,13 +53,18 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
     boosters = side_by_side(planted, folds, starts)
     losses = [sum(map(_loss, itertools.repeat(task), folds, starts))]
     best = 0
-    # Trees that do not help at once have nothing to find.
-    while len(losses) - 1 - best < (PATIENCE if best else 1) and len(losses) <= MOST_ROUNDS:
+    while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS:
         losses.append(sum(side_by_side(grown, boosters, folds)))
         if losses[-1] < losses[best] * (1 - LEAST_GAIN):
             best = len(losses) - 1
+        elif not best and losses[-1] > losses[0] * (1 + CLEAR_HARM):
+            break
     if not best:
         return [None] * len(folds)
+    if task.averaged:  # the least loss leaves faint structure half learnt, while noise would average out
+        best = min(best * UNDERSMOOTHING, MOST_ROUNDS)
+        for _ in range(len(losses) - 1, best):
+            side_by_side(grown, boosters, folds)
     texts = [booster.model_to_string(num_iteration=best * TREES_A_ROUND) for booster in boosters]
     return [lightgbm.Booster(model_str=text) for text in texts]
 
@@ -76,12 +83,12 @@ def _settings(task: Task) -> dict[str, Any]:
     return {
         "objective": "binary" if task.binary else "l2",
         "learning_rate": 0.1 if rows <= 50_000 else 0.2,
-        "num_leaves": 8 if rows <= 20_000 else 16 if rows <= 500_000 else 31,
+        "num_leaves": 8 if rows <= 20_000 else 31,
         "min_data_in_leaf": 1,
         "min_sum_hessian_in_leaf": 15 * row_weight,
         "lambda_l2": 5 * row_weight,
         "max_delta_step": 2.0 if task.binary else 0.0,
-        "max_bin": 127,
+        "max_bin": 255,
         "min_data_in_bin": 1,
         "bin_construct_sample_cnt": 30_000,
         "min_data_per_group": 1,

@@ -17,7 +17,7 @@ from askcause.learn.threads import side_by_side
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-DESCRIPTION = "a penalised linear model with curves and products, corrected by early-stopped LightGBM"
+DESCRIPTION = "a penalised linear model with curves, steps and products, corrected by early-stopped LightGBM"
 MOST_LINEAR_ROWS = 250_000
 HUGE_TABLE = 2_000_000
 
@@ -49,6 +49,8 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
     standard = replace(task, target=(task.target - shift) / scale)
     spaced = _spaced(task, np.arange(len(task.target)), task.weight)
     terms = choose_terms(spaced.features, spaced.weight, most_columns(len(spaced.target)))
+    if task.binary:  # log-odds that run on along a long tail give chances near 0, and so huge weights
+        terms = tuple(term.mapped(tamed) for term in terms)
     factors = [tamed(shape) for shape in shapes_of(spaced.features, spaced.weight, WAVES_IN_A_PRODUCT)]
 
     def linear_part(fold: Fold) -> tuple[Linear, Floats]:

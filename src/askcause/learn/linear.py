@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from askcause.kinds import Floats
-from askcause.learn.basis import Basis, Shape, Term, design
+from askcause.learn.basis import Basis, Shape, Term, design, finer
 from askcause.learn.products import called_for
+from askcause.learn.steps import steps_in
 from askcause.learn.task import Task, logistic
 
 COLUMN_BUDGET = (140, 400)
@@ -22,6 +23,7 @@ FAMILY_PULL = 0.3
 FIRST_VARIANCE = 0.02
 FREE_VARIANCE = 100.0
 IDLE = 0.05  # degrees of freedom
+SATURATED = 0.5  # of a term's width
 UNDERSMOOTHING = 6
 ROWS_AT_ONCE = 8_192
 
@@ -46,18 +48,25 @@ def most_columns(rows: int) -> int:
 
 
 def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> Linear:
-    """Fit `terms`, drop the idle ones, add the products of `factors` that are called for, and fit again.
+    """Fit `terms`, drop the idle ones, add what the residuals call for, and fit again.
 
+    They may call for steps, for products of those and of `factors`, and for more waves in a product.
     A numeric target should have a spread near 1.
     """
     ridge, most = _Ridge(task), most_columns(len(task.target))
     ridge.fit(terms, steps=4)
     for _ in range(SEARCHES):
-        terms = ridge.working_terms()
-        room = max(most - sum(term.width for term in terms), most // 4)
-        if not (products := called_for(task, task.target - ridge.fitted(), factors, terms, room)):
+        kept, residual = ridge.working_terms(), task.target - ridge.fitted()
+        steps = [step for step in steps_in(task, residual) if step not in factors]
+        factors = [*factors, *steps]
+        terms = [*kept, *(Term((step,), "step") for step in steps)]
+        terms += called_for(task, residual, factors, terms, max(most - _width(terms), most // 4))
+        for term in ridge.saturated_products():
+            if _width([*terms, term.mapped(finer)]) - term.width <= most:
+                terms[terms.index(term)] = term.mapped(finer)
+        if terms == kept:
             break
-        ridge.fit([*terms, *products], steps=2)
+        ridge.fit(terms, steps=2)
     if treatments := task.features.treatments:
         # Confounding that is shrunk away biases an effect, while noise in its place only averages out.
         confounding = [all(shape.column >= treatments for shape in term.shapes) for term in ridge.terms]
@@ -66,12 +75,16 @@ def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> L
     return Linear(ridge.terms, ridge.coefficients)
 
 
+def _width(terms: Sequence[Term]) -> int:
+    return sum(term.width for term in terms)
+
+
 class _Ridge:
     """Penalised Newton steps, with updates of the penalties between them. Each fit starts from the last."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.basis = Basis(task.features.values)
+        self.basis = Basis(task.features.values, np.float32)  # twice as fast, in half the memory
         self.terms: tuple[Term, ...] = ()
         self.coefficients = self.variance = self.freedom = np.empty(0)
         self.noise = 1.0
@@ -85,6 +98,12 @@ class _Ridge:
         pairs = zip(self.terms, self.freedom, strict=True)
         return [term for term, freedom in pairs if freedom > IDLE or term.family == "free"]
 
+    def saturated_products(self) -> list[Term]:
+        """Those that the penalty hardly holds back, fullest first: the data hold more detail than they do."""
+        used = {term: freedom / term.width for term, freedom in zip(self.terms, self.freedom, strict=True)}
+        full = [term for term in used if term.family == "product" and used[term] > SATURATED]
+        return sorted(full, key=lambda term: -used[term])
+
     def fit(self, terms: Sequence[Term], steps: int, updates: int = 3) -> None:
         learnt = dict(zip(self.terms, self.variance, strict=True))
         first = [FREE_VARIANCE if term.family == "free" else FIRST_VARIANCE for term in terms]
@@ -95,10 +114,10 @@ class _Ridge:
                 fitted = self.fitted()
                 curvature = weight * np.maximum(fitted * (1 - fitted), 1e-6) if self.task.binary else weight
                 gram = _gram(matrix, curvature)
-                moments = matrix @ (curvature * self.scores + weight * (target - fitted))
+                moments = matrix @ (curvature * self.scores + weight * (target - fitted)).astype(np.float32)
             for _ in range(updates):
                 self._solve_and_learn(gram / self.noise, moments / self.noise)
-            change = self.coefficients @ matrix - self.scores
+            change = self.coefficients.astype(np.float32) @ matrix - self.scores
             if self.task.binary:
                 self.scores += np.clip(change, -3, 3)  # a full step overshoots where the target is rare
             else:
@@ -124,11 +143,11 @@ class _Ridge:
 
 
 def _gram(matrix: Floats, weight: Floats) -> Floats:
-    """Multiplied in single precision, at twice the speed. The diagonal is raised past what that can lose."""
+    """The diagonal is raised past what single precision can lose."""
     gram = np.zeros((len(matrix), len(matrix)))
     for start in range(0, len(weight), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
-        part = np.multiply(matrix[:, rows], np.sqrt(weight[rows]), dtype=np.float32)
+        part = matrix[:, rows] * np.sqrt(weight[rows], dtype=np.float32)
         gram += part @ part.T
     return gram + 3e-5 * np.diag(np.diag(gram))
 

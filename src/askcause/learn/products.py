@@ -49,8 +49,8 @@ def _surprise(task: Task, residual: Floats, stems: Sequence[Term], factors: Sequ
     rows = slice(
         None, None, int(len(residual) * widths[0].sum() * widths[1].sum() / MOST_MULTIPLICATIONS) + 1
     )
-    weight, residual, basis = task.weight[rows], residual[rows], Basis(task.features.values[rows])
-    left = basis.design(stems).astype(np.float32)
+    weight, residual, basis = task.weight[rows], residual[rows], Basis(task.features.values[rows], np.float32)
+    left = basis.design(stems)
     right = left[: widths[1].sum()]  # the stems begin with the factors
     # Halfway to the pooled variance: a row's own square is too noisy for a rare product.
     variance = (residual**2 + np.average(residual**2, weights=weight)) / 2

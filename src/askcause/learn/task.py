@@ -38,13 +38,17 @@ class Features:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Learn the mean of `target` given `features`. `weight` is on the scale of rows: 3 counts as three."""
+    """Learn the mean of `target` given `features`. `weight` is on the scale of rows: 3 counts as three.
+
+    `averaged` says that only averages of the predictions matter, so that bias costs more than noise.
+    """
 
     features: Features
     target: Floats
     weight: Floats
     seed: int
     binary: bool = False
+    averaged: bool = False
 
     @classmethod
     def of(cls, features: Features, target: Floats, weight: Floats, seed: int) -> "Task":
