@@ -11,7 +11,7 @@ from askcause.estimate.sample import Sample
 from askcause.estimate.technique import BIASED_PDP, Technique
 from askcause.estimate.thin import thin_arms
 from askcause.kinds import Floats, Ints
-from askcause.learn import Features
+from askcause.learn import Features, Fit
 from askcause.progress import tracked
 from askcause.questions.values import Arm
 
@@ -36,21 +36,11 @@ class Adjustment(Technique):
         covariates, fitter = sample.plan.covariates, sample.fitter
         features = sample.features(covariates, sample.plan.question.treatments)
         self.received = {arm: sample.received(arm) for arm in arms}
-        self.outcome_model = fitter.fit(features, sample.outcome, averaged=sample.settings.estimator != "pdp")
-        self.predicted = {
-            arm: self.outcome_model.held_out(arm=sample.codes(arm))
-            for arm in tracked(arms, "Predicting outcomes")
-        }
-        self.residual = self._residuals()
-        if self._arms_differ():
-            self.predicted = {arm: self._blended(arm, features.without_treatments()) for arm in arms}
-            self.residual = self._residuals()
-            self.method.append("The arms differ so much that each also got an outcome model of its own.")
         chances, exact = fitter.chances(features.without_treatments(), list(self.received.values()))
         self.chance = dict(zip(arms, chances, strict=True))
         self.divisor = dict(self.chance)
-        # With cell means the residuals cancel within each cell, so the partial dependence is doubly robust.
-        self.corrected = sample.settings.estimator != "pdp" or self.outcome_model.cell_means
+        self._model_outcome(features)
+        del features  # as large as the table
         self._describe()
         if self.corrected and not exact and self.among != "overlap":
             self._floor_divisors()
@@ -91,17 +81,29 @@ class Adjustment(Technique):
         # The squares have mean e(1 - e), and carry the doubt about e into the interval.
         return weights[0] ** 2 + weights[1] ** 2, weights
 
-    def _residuals(self) -> Floats:
+    def _model_outcome(self, features: Features) -> None:
+        sample, robust = self.sample, self.sample.settings.estimator != "pdp"
+        model = sample.fitter.fit(features, sample.outcome, averaged=robust)
+        # With cell means the residuals cancel within each cell, so the partial dependence is doubly robust.
+        self.corrected = robust or model.cell_means
+        self.predicted: dict[Arm, Floats] = {
+            arm: model.held_out(arm=sample.codes(arm)) for arm in tracked(self.arms, "Predicting outcomes")
+        }
+        self.residual: Floats = self._residuals(model)
+        if robust and not model.cell_means and self._arms_differ():
+            self.predicted = {arm: self._blended(arm, features.without_treatments()) for arm in self.arms}
+            self.residual = self._residuals(model)
+            self.method.append("The arms differ so much that each also got an outcome model of its own.")
+
+    def _residuals(self, model: Fit) -> Floats:
         own = np.select(list(self.received.values()), list(self.predicted.values()), self.sample.outcome)
-        return self.outcome_model.residuals(own)
+        return model.residuals(own)
 
     def _arms_differ(self) -> bool:
         """Whether the effect varies more than the noise, in a table too small for one model to learn that."""
-        rows, settings = self.sample.rows, self.sample.settings
+        rows = self.sample.rows
         smallest_arm = min(rows.count[got].sum() for got in self.received.values())
-        if self.outcome_model.cell_means or settings.learner or settings.estimator == "pdp":
-            return False
-        if rows.total > SMALL_TABLE or smallest_arm < FEWEST_FOR_OWN_MODEL:
+        if self.sample.settings.learner or rows.total > SMALL_TABLE or smallest_arm < FEWEST_FOR_OWN_MODEL:
             return False
         baseline, *levels = self.predicted.values()
         asked = rows.weight * np.any(list(self.received.values()), axis=0)

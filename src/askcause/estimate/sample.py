@@ -37,7 +37,8 @@ class Settings:
 
     def fitter(self, rows: Rows, folds: int | None = None) -> CrossFitter:
         # Unequal weights make rows worth fewer, and folds must vary as much as so few would.
-        effective = rows.weight * (rows.weight / rows.weight_squares)
+        equal = np.array_equal(rows.weight, rows.weight_squares)
+        effective = rows.weight if equal else rows.weight * (rows.weight / rows.weight_squares)
         return CrossFitter(effective, rows.weight, rows.cluster, self.learner, self.seed, folds)
 
 

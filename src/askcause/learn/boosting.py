@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askcause.kinds import Floats, Ints
-from askcause.learn.task import Fold, Task, logistic
+from askcause.learn.task import Fold, Task, evenly, logistic
 from askcause.learn.threads import side_by_side
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ PATIENCE = 3
 LEAST_GAIN = 2e-4
 CLEAR_HARM = 3e-3
 UNDERSMOOTHING = 3
+MOST_JUDGING_ROWS = 500_000
 
 
 def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["Booster | None"]:
@@ -38,23 +39,25 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
     def part(rows: Ints, weight: Floats, start: Floats) -> "Dataset":
         subset = binned.subset([])
         subset.used_indices = rows  # type: ignore[assignment]  # as an argument, they become a Python list
-        return subset.construct().set_weight(weight).set_init_score(start[rows])
+        # `set_weight` and `set_init_score` would each keep a second copy.
+        return subset.construct().set_field("weight", weight).set_field("init_score", start[rows])
 
-    def planted(fold: Fold, start: Floats) -> "Booster":
+    def planted(fold: Fold, judge: Fold, start: Floats) -> "Booster":
         booster = lightgbm.Booster(settings, part(*fold.training(task.weight), start))
-        return booster.add_valid(part(fold.rows, fold.held_weight(task.weight), start), "held out")
+        return booster.add_valid(part(judge.rows, judge.held_weight(task.weight), start), "held out")
 
-    def grown(booster: "Booster", fold: Fold) -> float:
+    def grown(booster: "Booster", judge: Fold) -> float:
         booster.reset_parameter({"verbosity": -1})  # LightGBM keeps this setting for each thread
         for _ in range(TREES_A_ROUND):
             booster.update()
-        return float(booster.eval_valid()[0][2] * fold.held_weight(task.weight).sum())
+        return float(booster.eval_valid()[0][2] * judge.held_weight(task.weight).sum())
 
-    boosters = side_by_side(planted, folds, starts)
-    losses = [sum(map(_loss, itertools.repeat(task), folds, starts))]
+    judges = [_judge(fold) for fold in folds]
+    losses = [sum(map(_loss, itertools.repeat(task), judges, starts))]
+    boosters = side_by_side(planted, folds, judges, starts)
     best = 0
     while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS:
-        losses.append(sum(side_by_side(grown, boosters, folds)))
+        losses.append(sum(side_by_side(grown, boosters, judges)))
         if losses[-1] < losses[best] * (1 - LEAST_GAIN):
             best = len(losses) - 1
         elif not best and losses[-1] > losses[0] * (1 + CLEAR_HARM):
@@ -64,9 +67,15 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
     if task.averaged:  # the least loss leaves faint structure half learnt, while noise would average out
         best = min(best * UNDERSMOOTHING, MOST_ROUNDS)
         for _ in range(len(losses) - 1, best):
-            side_by_side(grown, boosters, folds)
+            side_by_side(grown, boosters, judges)
     texts = [booster.model_to_string(num_iteration=best * TREES_A_ROUND) for booster in boosters]
     return [lightgbm.Booster(model_str=text) for text in texts]
+
+
+def _judge(fold: Fold) -> Fold:
+    """Enough of the held-out rows to tell when to stop."""
+    kept = evenly(len(fold.rows), MOST_JUDGING_ROWS)
+    return Fold(fold.rows[kept], fold.share[kept])
 
 
 def _loss(task: Task, fold: Fold, start: Floats) -> float:

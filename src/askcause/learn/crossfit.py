@@ -83,7 +83,7 @@ class CrossFitter:
     ) -> None:
         """With `folds`, the rows are split just once into so many: quicker, for work that takes many fits."""
         self.count = count
-        self.weight = weight * (count.sum() / weight.sum())
+        self.weight = count if np.array_equal(count, weight) else weight * (count.sum() / weight.sum())
         self.cluster = cluster
         self.learner = learner
         self.seed = seed

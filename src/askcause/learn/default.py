@@ -11,7 +11,7 @@ from askcause.learn.basis import choose_terms, shapes_of, tamed
 from askcause.learn.boosting import boost
 from askcause.learn.linear import Linear, fit_linear, most_columns
 from askcause.learn.products import WAVES_IN_A_PRODUCT
-from askcause.learn.task import Fold, Task, logistic
+from askcause.learn.task import Fold, Task, evenly, logistic
 from askcause.learn.threads import side_by_side
 
 if TYPE_CHECKING:
@@ -42,11 +42,11 @@ class Boosted:
 
 def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
     """One model for each fold, fitted without it."""
-    shift, scale = 0.0, 1.0
+    shift, scale, standard = 0.0, 1.0, task
     if not task.binary:
         shift = float(np.average(task.target, weights=task.weight))
         scale = float(np.sqrt(np.average((task.target - shift) ** 2, weights=task.weight))) or 1.0
-    standard = replace(task, target=(task.target - shift) / scale)
+        standard = replace(task, target=(task.target - shift) / scale)
     spaced = _spaced(task, np.arange(len(task.target)), task.weight)
     terms = choose_terms(spaced.features, spaced.weight, most_columns(len(spaced.target)))
     if task.binary:  # log-odds that run on along a long tail give chances near 0, and so huge weights
@@ -65,6 +65,6 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
 
 
 def _spaced(task: Task, rows: Ints, weight: Floats) -> Task:
-    """The task on as many of `rows` as the linear model takes. They are sorted, so spacing samples fairly."""
-    kept = np.linspace(0, len(rows) - 1, min(len(rows), MOST_LINEAR_ROWS)).round().astype(np.int64)
+    """The task on as many of `rows` as the linear model takes."""
+    kept = evenly(len(rows), MOST_LINEAR_ROWS)
     return task.on(rows[kept], weight[kept])

@@ -53,7 +53,8 @@ class Task:
     @classmethod
     def of(cls, features: Features, target: Floats, weight: Floats, seed: int) -> "Task":
         """Rows of no weight may have any target."""
-        target = np.where(weight > 0, target, 0.0)
+        if not weight.all():
+            target = np.where(weight > 0, target, 0.0)
         return cls(features, target, weight, seed, binary=bool(np.isin(target, (0, 1)).all()))
 
     def on(self, rows: Ints, weight: Floats) -> "Task":
@@ -83,6 +84,11 @@ class Fold:
         left[self.rows] *= 1 - self.share
         rows = np.flatnonzero(left > 0)
         return rows, left[rows]
+
+
+def evenly(rows: int, most: int) -> Ints:
+    """The places of at most `most` of so many rows. Rows are sorted, so even spacing samples them fairly."""
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.int64)
 
 
 def logistic(log_odds: Floats) -> Floats:
