@@ -1,5 +1,6 @@
 """CPU seconds, with every library already imported unless a whole command is timed."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -99,6 +100,7 @@ def _attributions() -> list[dict[str, object]]:
 
 
 def _whole_commands() -> list[dict[str, object]]:
+    compileall.compile_dir(Path(ac.__file__).parent, quiet=1)  # as pip did for the peers
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "renewal.csv")
         renewal_rows(1_000_000).write_csv(path)

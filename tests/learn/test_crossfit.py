@@ -16,7 +16,7 @@ import askcause as ac
 from askcause.learn import CrossFitter, CustomLearner, Features
 from askcause.learn.calibration import calibrated
 from askcause.learn.folds import split
-from askcause.learn.steps import steps_in
+from askcause.learn.steps import StepSearch
 from askcause.learn.stored import from_plain, to_plain
 from askcause.learn.task import Task, logistic
 
@@ -150,7 +150,7 @@ def test_a_threshold_is_found_where_it_lies():
     values = rng.normal(size=(20_000, 1))
     target = (values[:, 0] > 0.7) + rng.normal(size=20_000)
     task = Task.of(numbers(values), target, np.ones(20_000), seed=0)
-    step, *_ = steps_in(task, target - smoothed(values[:, 0], target))
+    step, *_ = StepSearch(task).steps(target - smoothed(values[:, 0], target))
     assert step.points == pytest.approx((0.7, 0.7), abs=0.02)
 
 

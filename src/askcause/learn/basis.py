@@ -106,10 +106,9 @@ def design(terms: Sequence[Term], values: Floats) -> Floats:
     return Basis(values).design(terms)
 
 
-def choose_terms(features: Features, weight: Floats, most_columns: int) -> tuple[Term, ...]:
+def choose_terms(shapes: Sequence[Shape], treatments: int, most_columns: int) -> tuple[Term, ...]:
     """The intercept and the straight terms; then squares, modifiers and curves, as room allows."""
-    shapes = list(shapes_of(features, weight, WAVES))
-    settable = [shape for shape in shapes if shape.column < features.treatments]
+    settable = [shape for shape in shapes if shape.column < treatments]
     others = [shape for shape in shapes if shape not in settable and shape.kind != "curve"]
     curves = [shape for shape in shapes if shape not in settable and shape.kind == "curve"]
     terms = [
@@ -133,7 +132,7 @@ def choose_terms(features: Features, weight: Floats, most_columns: int) -> tuple
         if sum(term.width for term in family) <= room():
             terms += family
     if curves and (waves := room() // len(curves)) > 2:
-        terms += [Term((replace(curve, width=min(curve.width, waves)),), "curve") for curve in curves]
+        terms += [Term((coarser(curve, waves),), "curve") for curve in curves]
     return tuple(terms)
 
 
@@ -165,6 +164,11 @@ def tamed(shape: Shape) -> Shape:
     heights = np.clip(shape.heights, -FURTHEST, FURTHEST)
     points = np.interp(heights, shape.heights, shape.points)
     return replace(shape, points=tuple(points.tolist()), heights=tuple(heights.tolist()))
+
+
+def coarser(shape: Shape, waves: int) -> Shape:
+    """A curve with at most so many waves."""
+    return replace(shape, width=min(shape.width, waves)) if shape.kind == "curve" else shape
 
 
 def finer(shape: Shape) -> Shape:

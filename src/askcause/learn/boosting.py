@@ -17,7 +17,6 @@ TREES_A_ROUND = 10
 MOST_ROUNDS = 100
 PATIENCE = 3
 LEAST_GAIN = 2e-4
-CLEAR_HARM = 3e-3
 UNDERSMOOTHING = 3
 MOST_JUDGING_ROWS = 500_000
 
@@ -60,8 +59,8 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
         losses.append(sum(side_by_side(grown, boosters, judges)))
         if losses[-1] < losses[best] * (1 - LEAST_GAIN):
             best = len(losses) - 1
-        elif not best and losses[-1] > losses[0] * (1 + CLEAR_HARM):
-            break
+        elif not best and losses[-1] > losses[0]:
+            break  # trees that do harm before any good have nothing to find
     if not best:
         return [None] * len(folds)
     if task.averaged:  # the least loss leaves faint structure half learnt, while noise would average out

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from askcause.kinds import Floats, Ints
-from askcause.learn.basis import choose_terms, shapes_of, tamed
+from askcause.learn.basis import WAVES, choose_terms, coarser, shapes_of, tamed
 from askcause.learn.boosting import boost
 from askcause.learn.linear import Linear, fit_linear, most_columns
 from askcause.learn.products import WAVES_IN_A_PRODUCT
@@ -48,10 +48,11 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
         scale = float(np.sqrt(np.average((task.target - shift) ** 2, weights=task.weight))) or 1.0
         standard = replace(task, target=(task.target - shift) / scale)
     spaced = _spaced(task, np.arange(len(task.target)), task.weight)
-    terms = choose_terms(spaced.features, spaced.weight, most_columns(len(spaced.target)))
+    shapes = list(shapes_of(spaced.features, spaced.weight, WAVES))
+    terms = choose_terms(shapes, task.features.treatments, most_columns(len(spaced.target)))
     if task.binary:  # log-odds that run on along a long tail give chances near 0, and so huge weights
         terms = tuple(term.mapped(tamed) for term in terms)
-    factors = [tamed(shape) for shape in shapes_of(spaced.features, spaced.weight, WAVES_IN_A_PRODUCT)]
+    factors = [coarser(tamed(shape), WAVES_IN_A_PRODUCT) for shape in shapes]
 
     def linear_part(fold: Fold) -> tuple[Linear, Floats]:
         linear = fit_linear(_spaced(standard, *fold.training(task.weight)), terms, factors)

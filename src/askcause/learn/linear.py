@@ -13,7 +13,7 @@ import numpy as np
 from askcause.kinds import Floats
 from askcause.learn.basis import Basis, Shape, Term, design, finer
 from askcause.learn.products import called_for
-from askcause.learn.steps import steps_in
+from askcause.learn.steps import StepSearch
 from askcause.learn.task import Task, logistic
 
 COLUMN_BUDGET = (140, 400)
@@ -23,6 +23,7 @@ FAMILY_PULL = 0.3
 FIRST_VARIANCE = 0.02
 FREE_VARIANCE = 100.0
 IDLE = 0.05  # degrees of freedom
+SMALL_CHANGE = 1.0  # of any row's log-odds
 SATURATED = 0.5  # of a term's width
 UNDERSMOOTHING = 6
 ROWS_AT_ONCE = 8_192
@@ -53,11 +54,11 @@ def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> L
     They may call for steps, for products of those and of `factors`, and for more waves in a product.
     A numeric target should have a spread near 1.
     """
-    ridge, most = _Ridge(task), most_columns(len(task.target))
+    ridge, search, most = _Ridge(task), StepSearch(task), most_columns(len(task.target))
     ridge.fit(terms, steps=4)
     for _ in range(SEARCHES):
         kept, residual = ridge.working_terms(), task.target - ridge.fitted()
-        steps = [step for step in steps_in(task, residual) if step not in factors]
+        steps = [step for step in search.steps(residual) if step not in factors]
         factors = [*factors, *steps]
         terms = [*kept, *(Term((step,), "step") for step in steps)]
         terms += called_for(task, residual, factors, terms, max(most - _width(terms), most // 4))
@@ -109,15 +110,17 @@ class _Ridge:
         first = [FREE_VARIANCE if term.family == "free" else FIRST_VARIANCE for term in terms]
         self.terms, self.variance = tuple(terms), np.array(list(map(learnt.get, terms, first)))
         matrix, target, weight = self.basis.design(terms), self.task.target, self.task.weight
-        for step in range(steps):
-            if self.task.binary or step == 0:  # least squares needs only one Gram matrix
-                fitted = self.fitted()
+        moved = True
+        for _ in range(steps):
+            fitted = self.fitted()
+            if moved:  # the Gram matrix is the costly part, and an old one leads to the same fit
                 curvature = weight * np.maximum(fitted * (1 - fitted), 1e-6) if self.task.binary else weight
                 gram = _gram(matrix, curvature)
-                moments = matrix @ (curvature * self.scores + weight * (target - fitted)).astype(np.float32)
+            moments = matrix @ (curvature * self.scores + weight * (target - fitted)).astype(np.float32)
             for _ in range(updates):
                 self._solve_and_learn(gram / self.noise, moments / self.noise)
             change = self.coefficients.astype(np.float32) @ matrix - self.scores
+            moved = self.task.binary and np.abs(change).max() > SMALL_CHANGE
             if self.task.binary:
                 self.scores += np.clip(change, -3, 3)  # a full step overshoots where the target is rare
             else:

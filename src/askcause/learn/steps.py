@@ -10,42 +10,63 @@ import numpy as np
 
 from askcause.kinds import Floats
 from askcause.learn.basis import Shape
-from askcause.learn.task import Task
+from askcause.learn.task import Task, evenly
 
 WINDOW = 0.05  # of the rows, on each side: about what a curve's finest wave blurs
 BY_CHANCE = 3  # standard errors. A false step costs little: it gets a penalty.
 MOST_IN_A_COLUMN = 3
+FEWEST_VALUES = 4
+MOST_GAPS = 5_000
 
 
-def steps_in(task: Task, residual: Floats) -> Iterator[Shape]:
-    """A step for each clear jump along a numeric column that is not a treatment."""
-    features, weight = task.features, task.weight
-    variance = (residual**2 + np.average(residual**2, weights=weight)) / 2
-    tallies = np.stack([weight, weight * residual, weight * variance])
-    for column in range(features.treatments, len(features.categories)):
-        if not features.categories[column]:
-            yield from _steps(column, features.values[:, column], tallies)
+class StepSearch:
+    """Looks along each numeric column that is not a treatment. The columns are sorted only once."""
+
+    def __init__(self, task: Task) -> None:
+        features, self.weight = task.features, task.weight
+        self.columns = [
+            _Gaps(column, features.values[:, column])
+            for column in range(features.treatments, len(features.categories))
+            if not features.categories[column]
+        ]
+
+    def steps(self, residual: Floats) -> list[Shape]:
+        """A step for each clear jump."""
+        variance = (residual**2 + np.average(residual**2, weights=self.weight)) / 2
+        tallies = [self.weight, self.weight * residual, self.weight * variance]
+        return [step for gaps in self.columns for step in gaps.steps(tallies)]
 
 
-def _steps(column: int, x: Floats, tallies: Floats) -> Iterator[Shape]:
-    """Compare the residuals just above each gap between two values with those just below it."""
-    order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
-    x = x[order]
-    gaps = np.flatnonzero(np.diff(x, prepend=-np.inf, append=np.inf))
-    if len(gaps) < 5:
-        return
-    mass, score, variance = (np.concatenate([[0], np.cumsum(one[order])])[gaps] for one in tallies)
-    share = mass / mass[-1]
+class _Gaps:
+    """The gaps between a column's neighbouring values, with one before the first and one after the last."""
 
-    def at(offset: float, total: Floats) -> Floats:
-        return np.asarray(np.interp(share + offset, share, total))
+    def __init__(self, column: int, x: Floats) -> None:
+        order = np.argsort(x)[: np.count_nonzero(~np.isnan(x))]
+        ordered = x[order]
+        places = np.flatnonzero(np.diff(ordered, prepend=-np.inf, append=np.inf))
+        places = places[evenly(len(places), MOST_GAPS)]
+        self.column = column
+        self.sides = np.column_stack([ordered[places[1:-1] - 1], ordered[places[1:-1]]])
+        # The gaps below each row: none below a blank.
+        self.below = np.zeros(len(x), dtype=np.int16)
+        self.below[order] = np.repeat(np.arange(1, len(places)), np.diff(places))
 
-    jump = at(WINDOW, score) - 2 * score + at(-WINDOW, score)
-    surprise = np.abs(jump) / np.sqrt(at(WINDOW, variance) - at(-WINDOW, variance) + 1e-30)
-    surprise[[0, -1]] = 0
-    for _ in range(MOST_IN_A_COLUMN):
-        if surprise[best := surprise.argmax()] < BY_CHANCE:
+    def steps(self, tallies: list[Floats]) -> Iterator[Shape]:
+        """Compare the residuals just above each gap with those just below it."""
+        if len(self.sides) + 1 < FEWEST_VALUES:
             return
-        surprise[np.abs(share - share[best]) < 1.5 * WINDOW] = 0
-        below, above = x[gaps[best] - 1 : gaps[best] + 1].tolist()
-        yield Shape(column, "line", 1, (below, above), (2 * float(share[best]) - 2, 2 * float(share[best])))
+        mass, score, variance = (np.append(0, np.bincount(self.below, one)[1:].cumsum()) for one in tallies)
+        share = mass / mass[-1]
+
+        def at(offset: float, total: Floats) -> Floats:
+            return np.asarray(np.interp(share + offset, share, total))
+
+        jump = at(WINDOW, score) - 2 * score + at(-WINDOW, score)
+        surprise = np.abs(jump) / np.sqrt(at(WINDOW, variance) - at(-WINDOW, variance) + 1e-30)
+        surprise[[0, -1]] = 0
+        for _ in range(MOST_IN_A_COLUMN):
+            if surprise[best := surprise.argmax()] < BY_CHANCE:
+                return
+            surprise[np.abs(share - share[best]) < 1.5 * WINDOW] = 0
+            height = 2 * float(share[best])
+            yield Shape(self.column, "line", 1, tuple(self.sides[best - 1].tolist()), (height - 2, height))
