@@ -1,7 +1,6 @@
 """Time and peak memory of the whole command on large Parquet files."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,12 @@ import polars as pl
 from designs import mixed, yes_or_no
 from speed import effect_command, renewal_rows
 
+# A child's peak memory starts at its parent's, so a small process stands between.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3], file=sys.stderr)
+"""
 ROWS_IN_A_FILE = 1_000_000
 KINDS: dict[str, tuple[Callable[[int], pl.DataFrame], float, tuple[int, ...]]] = {
     "Discrete": (lambda seed: renewal_rows(ROWS_IN_A_FILE, seed), 0.065099, (10, 100)),
@@ -34,11 +39,11 @@ def measure() -> list[dict[str, object]]:
 
 
 def _run(command: list[str]) -> dict[str, str]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        [row] = json.load(process.stdout)["rows"]
-        _, _, usage = os.wait4(process.pid, 0)
+    done = subprocess.run([sys.executable, "-c", LAUNCHER, *command], capture_output=True, check=True)
+    [row] = json.loads(done.stdout)["rows"]
+    user, system, peak = map(float, done.stderr.split()[-3:])
     return {
-        "CPU s": f"{usage.ru_utime + usage.ru_stime:.1f}",
-        "Peak GB": f"{usage.ru_maxrss * (1 if sys.platform == 'darwin' else 1024) / 1e9:.2f}",
+        "CPU s": f"{user + system:.1f}",
+        "Peak GB": f"{peak * (1 if sys.platform == 'darwin' else 1024) / 1e9:.2f}",
         "Interval": f"{row['conf_low']:.4f} to {row['conf_high']:.4f}",
     }
