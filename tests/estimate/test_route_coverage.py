@@ -58,7 +58,7 @@ def test_a_curved_front_door(dose, size):
     assert near_95(coverage(f"curved front door, {dose=}", answers, routes.curved_front_door_effect()), size)
 
 
-@pytest.mark.parametrize(("dose", "size"), [(False, 100), (True, 100)])
+@pytest.mark.parametrize(("dose", "size"), [(False, 400), (True, 100)])
 def test_a_curved_mediation(dose, size):
     question = ac.Mediation("T", on="Y", through=["A", "B"], level=1, baseline=0)
     tables = (routes.curved_mediation(2_000, seed, dose=dose) for seed in range(size))
