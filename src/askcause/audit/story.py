@@ -25,6 +25,7 @@ class Story:
         self._explained = draw_rows(weight, EXPLAINED, seed)
         self.shap = shap_values(predictor, given[self._explained], given, weight, seed=seed)
         self.importance = permutation_importance(predictor, given, outcome, weight, seed=seed)
+        self._usual = predictor.predict(self._frame)
 
     def effects(self, name: str, rows: Sequence[Mapping[str, Any]]) -> Sequence[float | None]:
         """The partial dependence at each level, less that at the baseline, where `name` is not blank."""
@@ -38,7 +39,7 @@ class Story:
         ]
         weight = self._weight * subject.rows.frame[name].is_not_null().to_numpy()[self._averaged]
         weight = weight if weight.any() else self._weight
-        pdp = partial_dependence(subject.predictor, self._frame, name, arms, weight).pdp
+        pdp = partial_dependence(subject.predictor, self._frame, name, arms, weight, self._usual).pdp
         return [float(value - pdp[0]) for value in pdp[1:]]
 
     def dots(self, name: str, row: Mapping[str, Any]) -> pl.DataFrame:
@@ -66,7 +67,7 @@ class Story:
     def warnings(self) -> list[Notice]:
         """A model that is worse than none was most likely not given what it expects."""
         outcome = self.outcome[self._averaged]
-        guesses = self.subject.predictor.predict(self._frame), np.average(outcome, weights=self._weight)
+        guesses = self._usual, np.average(outcome, weights=self._weight)
         own, blind = (np.average((outcome - guess) ** 2, weights=self._weight) for guess in guesses)
         message = (
             "On these rows the model predicts worse than the outcome's plain average does. Check that it "

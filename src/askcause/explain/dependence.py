@@ -24,15 +24,20 @@ def partial_dependence(
     name: str,
     values: Sequence[Value],
     weights: Floats | None = None,
+    usual: Floats | None = None,
 ) -> Dependence:
-    """The predictions as `name` takes each of `values` and all else stays. Flat if the model lacks it."""
+    """The predictions as `name` takes each of `values` and all else stays. Flat if the model lacks it.
+
+    `usual` are the predictions for the rows as they are, if those are at hand.
+    """
     rows = only(frame, predictor.columns)
+    usual = predictor.predict(rows) if usual is None else usual
     if name in predictor.columns:
         settings = _typed_like(frame[name], values)
-        changed = (rows.with_columns(settings.new_from_index(i, rows.height)) for i in range(len(values)))
-        ice = np.column_stack([predictor.predict(rows) for rows in changed])
+        columns = (settings.new_from_index(i, rows.height) for i in range(len(values)))
+        ice = np.column_stack([predictor.predict_with(rows, column, usual) for column in columns])
     else:
-        ice = np.tile(predictor.predict(rows)[:, None], len(values))
+        ice = np.tile(usual[:, None], len(values))
     return Dependence(ice, np.average(ice, axis=0, weights=weights))
 
 

@@ -35,12 +35,12 @@ def permutation_importance(
     rows, truth = only(frame, predictor.columns)[drawn], target[drawn]
     shuffle = np.random.default_rng([seed, 1]).permutation(draws)
 
-    def error(rows: pl.DataFrame) -> float:
-        return float(np.mean((predictor.predict(rows) - truth) ** 2))
+    def error(predicted: Floats) -> float:
+        return float(np.mean((predicted - truth) ** 2))
 
-    usual = error(rows)
+    usual = predictor.predict(rows)
     rises = {
-        name: error(rows.with_columns(rows[name][shuffle])) - usual
+        name: error(predictor.predict_with(rows, rows[name][shuffle], usual)) - error(usual)
         for name in tracked(predictor.columns, "Shuffling columns")
     }
     method = (

@@ -54,6 +54,12 @@ class Predictor:
         batches = only(frame, self.columns).iter_slices(BATCH_ROWS)
         return np.concatenate([np.empty(0), *map(self._predict_batch, batches)])
 
+    def predict_with(self, frame: pl.DataFrame, column: pl.Series, usual: Floats) -> Floats:
+        """With one column replaced. A row that this leaves as it was keeps its `usual` prediction."""
+        changed, predicted = column.ne_missing(frame[column.name]), usual.copy()
+        predicted[changed.to_numpy()] = self.predict(frame.with_columns(column).filter(changed))
+        return predicted
+
     def behind(self, columns: Iterable[str], prepare: Callable[[pl.DataFrame], pl.DataFrame]) -> "Predictor":
         """A predictor of `columns`, from which `prepare` makes the frame that this one reads."""
         outputs, tree_shap = self.connection.outputs, self.connection.tree_shap
