@@ -56,7 +56,8 @@ class Predictor:
 
     def predict_with(self, frame: pl.DataFrame, column: pl.Series, usual: Floats) -> Floats:
         """With one column replaced. A row that this leaves as it was keeps its `usual` prediction."""
-        changed, predicted = column.ne_missing(frame[column.name]), usual.copy()
+        changed = column.rename("").ne_missing(frame[column.name])  # a name may read as a pattern
+        predicted = usual.copy()
         predicted[changed.to_numpy()] = self.predict(frame.with_columns(column).filter(changed))
         return predicted
 
