@@ -74,6 +74,10 @@ class Term:
         return replace(self, shapes=tuple(map(change, self.shapes)))
 
 
+def total_width(terms: Sequence[Term]) -> int:
+    return sum(term.width for term in terms)
+
+
 class Basis:
     """Design matrices for some rows. Each shape is expanded once."""
 
@@ -83,7 +87,7 @@ class Basis:
 
     def design(self, terms: Sequence[Term]) -> Floats:
         """The design matrix, transposed: one row for each coefficient."""
-        matrix: Floats = np.empty((sum(term.width for term in terms), len(self.values)), self.precision)
+        matrix: Floats = np.empty((total_width(terms), len(self.values)), self.precision)
         products = (itertools.product(*map(self._expand, term.shapes)) for term in terms)
         for row, factors in zip(matrix, itertools.chain.from_iterable(products), strict=True):
             if len(factors) < 2:
@@ -118,7 +122,7 @@ def choose_terms(shapes: Sequence[Shape], treatments: int, most_columns: int) ->
     ]
 
     def room() -> int:
-        return most_columns - sum(term.width for term in terms)
+        return most_columns - total_width(terms)
 
     bent = {shape.column for shape in shapes if shape.kind == "curve"}
     squares = [
@@ -129,7 +133,7 @@ def choose_terms(shapes: Sequence[Shape], treatments: int, most_columns: int) ->
     straight = [shape for shape in settable if shape.kind != "curve"]
     pairs = [*itertools.combinations(straight, 2), *itertools.product(straight, others)]
     for family in (squares, [Term(pair, "modifier") for pair in pairs]):
-        if sum(term.width for term in family) <= room():
+        if total_width(family) <= room():
             terms += family
     if curves and (waves := room() // len(curves)) > 2:
         terms += [Term((coarser(curve, waves),), "curve") for curve in curves]

@@ -83,6 +83,7 @@ class CrossFitter:
     ) -> None:
         """With `folds`, the rows are split just once into so many: quicker, for work that takes many fits."""
         self.count = count
+        # Without weights one array serves as both, which matters beside a huge table.
         self.weight = count if np.array_equal(count, weight) else weight * (count.sum() / weight.sum())
         self.cluster = cluster
         self.learner = learner

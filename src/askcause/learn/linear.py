@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askcause.kinds import Floats
-from askcause.learn.basis import Basis, Shape, Term, design, finer
+from askcause.learn.basis import Basis, Shape, Term, design, finer, total_width
 from askcause.learn.products import called_for
 from askcause.learn.steps import StepSearch
 from askcause.learn.task import Task, logistic
@@ -61,9 +61,9 @@ def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> L
         steps = [step for step in search.steps(residual) if step not in factors]
         factors = [*factors, *steps]
         terms = [*kept, *(Term((step,), "step") for step in steps)]
-        terms += called_for(task, residual, factors, terms, max(most - _width(terms), most // 4))
+        terms += called_for(task, residual, factors, terms, max(most - total_width(terms), most // 4))
         for term in ridge.saturated_products():
-            if _width([*terms, term.mapped(finer)]) - term.width <= most:
+            if total_width([*terms, term.mapped(finer)]) - term.width <= most:
                 terms[terms.index(term)] = term.mapped(finer)
         if terms == kept:
             break
@@ -74,10 +74,6 @@ def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> L
         ridge.variance[confounding] *= UNDERSMOOTHING
     ridge.fit(ridge.working_terms(), steps=1, updates=1)
     return Linear(ridge.terms, ridge.coefficients)
-
-
-def _width(terms: Sequence[Term]) -> int:
-    return sum(term.width for term in terms)
 
 
 class _Ridge:

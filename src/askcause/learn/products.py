@@ -6,7 +6,7 @@ import numpy as np
 
 from askcause.kinds import Floats
 from askcause.learn.basis import Basis, Shape, Term
-from askcause.learn.task import Task
+from askcause.learn.task import Task, row_variances
 
 WAVES_IN_A_PRODUCT = 4
 MOST_MULTIPLICATIONS = 4e8
@@ -52,8 +52,7 @@ def _surprise(task: Task, residual: Floats, stems: Sequence[Term], factors: Sequ
     weight, residual, basis = task.weight[rows], residual[rows], Basis(task.features.values[rows], np.float32)
     left = basis.design(stems)
     right = left[: widths[1].sum()]  # the stems begin with the factors
-    # Halfway to the pooled variance: a row's own square is too noisy for a rare product.
-    variance = (residual**2 + np.average(residual**2, weights=weight)) / 2
+    variance = row_variances(residual, weight)
     scores = left @ (right * (weight * residual).astype(np.float32)).T
     variances = left**2 @ (right**2 * (weight * variance).astype(np.float32)).T
     squares = scores.astype(float) ** 2 / (variances.astype(float) + 1e-30)

@@ -10,7 +10,7 @@ import numpy as np
 
 from askcause.kinds import Floats
 from askcause.learn.basis import Shape
-from askcause.learn.task import Task, evenly
+from askcause.learn.task import Task, evenly, row_variances
 
 WINDOW = 0.05  # of the rows, on each side: about what a curve's finest wave blurs
 BY_CHANCE = 3  # standard errors. A false step costs little: it gets a penalty.
@@ -32,7 +32,7 @@ class StepSearch:
 
     def steps(self, residual: Floats) -> list[Shape]:
         """A step for each clear jump."""
-        variance = (residual**2 + np.average(residual**2, weights=self.weight)) / 2
+        variance = row_variances(residual, self.weight)
         tallies = [self.weight, self.weight * residual, self.weight * variance]
         return [step for gaps in self.columns for step in gaps.steps(tallies)]
 

@@ -91,5 +91,10 @@ def evenly(rows: int, most: int) -> Ints:
     return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.int64)
 
 
+def row_variances(residual: Floats, weight: Floats) -> Floats:
+    """For a score test. Halfway to the pooled variance: a row's own square is too noisy for a rare term."""
+    return np.asarray((residual**2 + np.average(residual**2, weights=weight)) / 2)
+
+
 def logistic(log_odds: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))

@@ -14,7 +14,7 @@ from askcause.estimate.sample import Sample
 from askcause.estimate.technique import BIASED_PDP, Technique
 from askcause.estimate.weighted import drawn, quantiles
 from askcause.kinds import Floats
-from askcause.learn.basis import WAVES, choose_terms, design, shapes_of
+from askcause.learn.basis import WAVES, choose_terms, design, shapes_of, total_width
 from askcause.progress import tracked
 from askcause.questions.values import Arm
 from askcause.words import listed, rounded
@@ -115,7 +115,7 @@ class DoseResponse(Technique):
         rows, features = self.sample.rows, self.sample.features(self.sample.plan.covariates)
         room = min(MOST_LEVELLED, rows.total // ROWS_FOR_EACH_LEVELLED, MOST_LEVELLED_CELLS // len(rows))
         terms = choose_terms(list(shapes_of(features, rows.weight, WAVES)), features.treatments, room)[1:]
-        return design(terms if sum(term.width for term in terms) <= room else (), features.values)
+        return design(terms if total_width(terms) <= room else (), features.values)
 
     def _described(self) -> list[str]:
         if not self.curves:
