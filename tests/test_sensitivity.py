@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import askcause as ac
 from askcause.cli import main
-from askcause.estimate.bound import strength
+from askcause.infer.bound import strength
 
 GRAPH = "X -> T -> Y; X -> Y"
 EFFECT = ac.Effect("T", on="Y")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from askcause.answers import Answer, load
+    from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
     from askcause.discovery import discover
-    from askcause.errors import AskcauseError, InputError, NotIdentifiable
     from askcause.graph import Graph
     from askcause.identify.planner import plan
     from askcause.identify.plans import Plan
@@ -43,7 +43,7 @@ __all__ = [
 _HOMES = {
     "answers": ("Answer", "load"),
     "discovery": ("discover",),
-    "errors": ("AskcauseError", "InputError", "NotIdentifiable"),
+    "core.errors": ("AskcauseError", "InputError", "NotIdentifiable"),
     "graph": ("Graph",),
     "identify.planner": ("plan",),
     "identify.plans": ("Plan",),

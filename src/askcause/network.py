@@ -6,15 +6,15 @@ from pathlib import Path
 import polars as pl
 
 from askcause.answers import Answer, answer_for
+from askcause.core.files import PathLike
+from askcause.core.words import counted, listed
 from askcause.exact.answering import exact_result
 from askcause.exact.known import KnownNetwork, check_names
 from askcause.exact.sampling import sample
-from askcause.files import PathLike
 from askcause.graph import Graph
 from askcause.graph.network_file import BayesNetwork, read_network
 from askcause.questions import Question
 from askcause.questions.asked import names_in
-from askcause.words import counted, listed
 
 
 class Network:

@@ -6,12 +6,12 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
+from askcause.core.kinds import Value
+from askcause.core.notices import Notice
+from askcause.core.words import shown
 from askcause.graph.model import MixedGraph
 from askcause.identify.plans import Plan
-from askcause.kinds import Value
-from askcause.notices import Notice
 from askcause.questions import Question
-from askcause.words import shown
 
 Row: TypeAlias = Mapping[str, Any]
 """One row of an answer's table."""

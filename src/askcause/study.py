@@ -11,21 +11,24 @@ from typing import Any, overload
 from askcause import answers
 from askcause.attribution import attribute
 from askcause.audit import audit_model
+from askcause.core.errors import InputError
+from askcause.core.kinds import Value
+from askcause.core.words import listed
+from askcause.data import Rows, Table, open_table
+from askcause.data.cluster import on_cluster, spread
 from askcause.discovery.check import check_graph
-from askcause.errors import InputError
-from askcause.estimate.drivers import estimate_drivers
-from askcause.estimate.effect import estimate_effect
-from askcause.estimate.mediators.mediation import estimate_mediation
-from askcause.estimate.possible import estimate_possible_effects
-from askcause.estimate.response import estimate_response
-from askcause.estimate.sample import Settings
-from askcause.estimate.technique import Technique
-from askcause.estimate.uplift.estimation import estimate_uplift
+from askcause.fit import CustomLearner
 from askcause.graph import Graph, as_graph
 from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
-from askcause.kinds import Value
-from askcause.learn import CustomLearner
+from askcause.infer.drivers import estimate_drivers
+from askcause.infer.effect import estimate_effect
+from askcause.infer.mediators.mediation import estimate_mediation
+from askcause.infer.possible import estimate_possible_effects
+from askcause.infer.response import estimate_response
+from askcause.infer.sample import Settings
+from askcause.infer.technique import Technique
+from askcause.infer.uplift.estimation import estimate_uplift
 from askcause.questions import (
     Attribution,
     Audit,
@@ -39,9 +42,6 @@ from askcause.questions import (
     Uplift,
 )
 from askcause.results import Result
-from askcause.table import Rows, Table, open_table
-from askcause.table.cluster import on_cluster, spread
-from askcause.words import listed
 
 Adjust = str | Sequence[str]
 

@@ -9,7 +9,7 @@ from known import DISCOUNT_EFFECT, RENEWAL_BIF
 from networks import random_network, with_random_tables
 
 import askcause as ac
-from askcause.table import Table
+from askcause.data import Table
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ import pytest
 from known import DISCOUNT_EFFECT, DISCOUNT_EFFECT_BY_PROFILE, RENEWAL_BIF, RENEWAL_GRAPH
 
 import askcause as ac
-from askcause import progress
 from askcause.cli import main, terminal
+from askcause.core import progress
 
 ASK = ["--treatment", "Discount", "--on", "Renewal"]
 TABLE = ["customers.csv", "--graph", "customers.txt"]
@@ -245,7 +245,7 @@ def test_ctrl_c_while_writing_leaves_no_file(run, tmp_path, monkeypatch):
         path.write_text("half")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("askcause.render.figure.StyledFigure.savefig", interrupted)
+    monkeypatch.setattr("askcause.core.figure.StyledFigure.savefig", interrupted)
     assert run(*PLAN, *ASK, "--plot", "plan.png") == (130, "", "")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["customers.csv", "customers.txt"]
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from networks import Made
 
-from askcause.errors import NotIdentifiable
+from askcause.core.errors import NotIdentifiable
 from askcause.questions import Drivers, Effect, Mediation, Response
 
 NAMES = "ABCDEF"

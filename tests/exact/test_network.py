@@ -6,7 +6,7 @@ import pytest
 from known import DISCOUNT_EFFECT, ECONOMY_EFFECT, RENEWAL_BIF
 from networks import Made, binary, random_network, with_random_tables
 
-from askcause.errors import InputError, NotIdentifiable
+from askcause.core.errors import InputError, NotIdentifiable
 from askcause.network import Network
 from askcause.questions import Drivers, Effect, Mediation, Response, Uplift
 

@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import LinearSVC
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.explain import as_predictor, read_model, shap_values
 
 NUMBERS = ["monthly bill", "calls"]

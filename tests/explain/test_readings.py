@@ -11,6 +11,7 @@ from known import RENEWAL_BIF
 from sklearn import inspection
 from sklearn.ensemble import RandomForestRegressor
 
+from askcause.data.columns import Column
 from askcause.explain import (
     as_predictor,
     partial_dependence,
@@ -19,7 +20,6 @@ from askcause.explain import (
     usual_model,
 )
 from askcause.network import Network
-from askcause.table.columns import Column
 
 NUMBERS = ["monthly bill", "calls", "member"]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyagrum
 import pytest
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.graph import Graph, as_graph
 
 TEXT = 'digraph {\n  Größe -> "Prix (€)"\n  Âge -> Größe\n}\n'

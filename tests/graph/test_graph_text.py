@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from known import RENEWAL_GRAPH, graph_cases
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.graph import Graph
 from askcause.graph.model import Edge, Mark
 

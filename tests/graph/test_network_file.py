@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from known import RENEWAL_GRAPH
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.graph import Graph
 from askcause.graph.network_file import read_network
 

@@ -6,7 +6,7 @@ import random
 import networkx as nx
 import pytest
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.graph import Graph
 from askcause.graph.model import Edge, Mark
 from askcause.graph.orientation import direct, extension

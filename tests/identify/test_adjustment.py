@@ -5,7 +5,7 @@ import itertools
 import pytest
 from known import RENEWAL_GRAPH, graph_cases
 
-from askcause.errors import AskcauseError, InputError
+from askcause.core.errors import AskcauseError, InputError
 from askcause.graph import as_graph
 from askcause.identify.planner import plan
 from askcause.questions import Effect, Uplift

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from identify.truth import Joint, Model, random_graph
 
-from askcause.errors import AskcauseError, InputError, NotIdentifiable
+from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
 from askcause.identify.planner import plan
 from askcause.questions import Effect, Mediation
 

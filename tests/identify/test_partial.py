@@ -7,7 +7,7 @@ import pytest
 from identify.truth import Joint, Model, random_graph
 from known import graph_cases
 
-from askcause.errors import AskcauseError, InputError, NotIdentifiable
+from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
 from askcause.graph import Graph
 from askcause.graph.model import Edge, Mark
 from askcause.graph.orientation import direct

@@ -8,7 +8,7 @@ import pytest
 from identify.truth import Joint, Model, random_graph
 from known import graph_cases
 
-from askcause.errors import InputError, NotIdentifiable
+from askcause.core.errors import InputError, NotIdentifiable
 from askcause.graph import Graph, as_graph
 from askcause.identify.formula import P, Product, Sum
 from askcause.identify.planner import plan

@@ -2,9 +2,9 @@ import pytest
 from known import RENEWAL_GRAPH
 
 from askcause.answers import answer_for
+from askcause.core.notices import Notice
 from askcause.graph import Graph
 from askcause.identify.planner import plan
-from askcause.notices import Notice
 from askcause.questions import Effect
 from askcause.results import Result, tabulate
 

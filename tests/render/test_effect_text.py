@@ -9,10 +9,10 @@ from known import RENEWAL_BIF
 from simulated import CONFOUNDED, strata
 
 from askcause import Effect, Graph, InputError, Mediation, Network, Response, Study, Uplift
-from askcause.notices import Notice
+from askcause.core.notices import Notice
+from askcause.core.words import inert
 from askcause.render.phrases import label
 from askcause.render.tables import MOST_ROWS, text_table
-from askcause.words import inert
 
 NO_BOUNDS = {"std_error": None, "conf_low": None, "conf_high": None}
 

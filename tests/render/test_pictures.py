@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from known import RENEWAL_BIF, RENEWAL_GRAPH
 
 from askcause import Effect, Graph, Network, Study, plan
+from askcause.core.style import drawing
 from askcause.render.graph_layout import MOST_NODES, lay_out
 from askcause.render.graph_picture import plot_graph
 from askcause.render.phrases import label
 from askcause.render.plots import draw_beeswarm
-from askcause.render.style import drawing
 
 
 def texts(figure):

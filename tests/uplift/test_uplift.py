@@ -12,9 +12,9 @@ from networks import Made, binary
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import askcause as ac
-from askcause.estimate.sample import Settings
-from askcause.estimate.uplift import ranking
-from askcause.table.rows import Rows
+from askcause.data.rows import Rows
+from askcause.infer.sample import Settings
+from askcause.infer.uplift import ranking
 
 GRAPH = "a -> t -> y; a -> y; b -> y"
 DISCOUNT = ac.Uplift("Discount", on="Renewal")

@@ -12,7 +12,7 @@ from askcause.answers.mediation import MediationAnswer
 from askcause.answers.possible_effects import PossibleEffectsAnswer
 from askcause.answers.response import ResponseAnswer
 from askcause.answers.uplift import UpliftAnswer
-from askcause.files import PathLike
+from askcause.core.files import PathLike
 from askcause.results import Result
 from askcause.store import load as stored_result
 

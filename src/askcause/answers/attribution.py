@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from askcause import extras
 from askcause.answers.base import ManyPlansAnswer
 from askcause.attribution.explainer import BASE, Explainer
-from askcause.errors import InputError
+from askcause.core import extras
+from askcause.core.errors import InputError
+from askcause.core.words import counted, listed
+from askcause.data import open_table
 from askcause.render.attribution import AttributionView, adding_up, plot_credit, plot_waterfall
-from askcause.table import open_table
-from askcause.words import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
-from askcause.errors import InputError
-from askcause.files import PathLike, check_target
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike, check_target
+from askcause.core.notices import Notice
 from askcause.identify.plans import Plan
-from askcause.notices import Notice
 from askcause.questions import Question
 from askcause.render.document import answer_json
 from askcause.render.page import answer_fragment, answer_page

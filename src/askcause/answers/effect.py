@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from askcause.answers.base import EstimateAnswer
 from askcause.answers.sensitivity import Sensitivity
-from askcause.estimate.sensitivity import estimate_sensitivity
+from askcause.infer.sensitivity import estimate_sensitivity
 from askcause.render.effect import EffectView
 
 

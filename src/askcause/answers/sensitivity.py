@@ -3,8 +3,8 @@
 import polars as pl
 
 from askcause.answers.base import EstimateAnswer
-from askcause.errors import InputError
-from askcause.files import PathLike
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike
 from askcause.render.sensitivity import SensitivityView
 
 _BENCHMARK_NUMBERS = ("outcome_share", "treatment_share", "most_bias", "conf_low", "conf_high")

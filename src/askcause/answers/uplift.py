@@ -11,17 +11,17 @@ import numpy as np
 import polars as pl
 
 from askcause.answers.base import PlannedAnswer
-from askcause.errors import InputError
-from askcause.estimate.uplift.model import Scorer
-from askcause.estimate.uplift.policy import Stakes
-from askcause.files import PathLike
-from askcause.kinds import Floats, Mask
-from askcause.notices import Notice
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike
+from askcause.core.kinds import Floats, Mask
+from askcause.core.notices import Notice
+from askcause.data import Table, open_table
+from askcause.data.cluster import on_cluster
+from askcause.infer.uplift.model import Scorer
+from askcause.infer.uplift.policy import Stakes
 from askcause.render.text import section_text
 from askcause.render.uplift import UpliftView, policy_section
 from askcause.results import Result
-from askcause.table import Table, open_table
-from askcause.table.cluster import on_cluster
 
 
 class UpliftAnswer(PlannedAnswer):

@@ -17,20 +17,20 @@ from askcause.attribution.summed import Summed, can_sum, sum_over
 from askcause.attribution.variables import Variable
 from askcause.attribution.walks import Flowing, Joining
 from askcause.attribution.world import Function, Modeller, World
-from askcause.errors import InputError
-from askcause.estimate.blanks import leave_out_blanks
-from askcause.estimate.sample import Settings, outcome_of
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
+from askcause.core.notices import Notice, condensed
+from askcause.core.words import counted, listed
+from askcause.data import Rows, Table
 from askcause.explain import model_variables, typed_predictor, usual_model
+from askcause.fit.threads import one_blas_thread
 from askcause.graph.model import MixedGraph
 from askcause.identify.plans import Plan
 from askcause.identify.problem import check_names
-from askcause.kinds import Floats
-from askcause.learn.threads import one_blas_thread
-from askcause.notices import Notice, condensed
+from askcause.infer.blanks import leave_out_blanks
+from askcause.infer.sample import Settings, outcome_of
 from askcause.questions import Attribution
 from askcause.results import Result, tabulate
-from askcause.table import Rows, Table
-from askcause.words import counted, listed
 
 OTHER_CAUSES = "(other causes)"
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from askcause.attribution.world import World
+from askcause.core.kinds import Floats, Ints
 from askcause.explain import draw_rows
-from askcause.kinds import Floats, Ints
 
 GROUPS = 8
 POOL_ROWS = 20_000

@@ -10,11 +10,11 @@ import polars as pl
 from askcause.attribution.sampled import Sampled
 from askcause.attribution.summed import Summed
 from askcause.attribution.variables import Variable
-from askcause.errors import InputError
-from askcause.kinds import Floats
-from askcause.learn.cells import cell_numbers
-from askcause.learn.threads import one_blas_thread
-from askcause.table import Table
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
+from askcause.data import Table
+from askcause.fit.cells import cell_numbers
+from askcause.fit.threads import one_blas_thread
 
 BASE = "base"
 

@@ -9,14 +9,14 @@ from askcause.attribution.sampled import Sampled
 from askcause.attribution.summed import Summed
 from askcause.attribution.variables import combinations
 from askcause.attribution.world import MOST_TABULATED, Choice, Modeller, Shift, World
-from askcause.estimate.groups import spelled
-from askcause.estimate.sample import Settings
-from askcause.kinds import Floats
-from askcause.learn import default
-from askcause.learn.folds import folds_and_repeats
-from askcause.notices import Notice
-from askcause.table.rows import Rows
-from askcause.words import counted, listed
+from askcause.core.kinds import Floats
+from askcause.core.notices import Notice
+from askcause.core.words import counted, listed
+from askcause.data.rows import Rows
+from askcause.fit import default
+from askcause.fit.folds import folds_and_repeats
+from askcause.infer.groups import spelled
+from askcause.infer.sample import Settings
 
 DEFINITIONS = {
     "do": "do-Shapley values (Jung and others, 2022): a coalition is worth the mean outcome when its "

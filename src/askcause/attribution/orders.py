@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from askcause.attribution.structure import Structure
-from askcause.kinds import Floats, Ints, Mask
+from askcause.core.kinds import Floats, Ints, Mask
 
 
 def precedence(structure: Structure, kind: str) -> Mask:

@@ -9,19 +9,19 @@ from askcause.attribution.orders import members
 from askcause.attribution.structure import Structure
 from askcause.attribution.summed import MOST_CELLS, MOST_PLAYERS, can_sum
 from askcause.attribution.variables import Variable
-from askcause.errors import InputError, NotIdentifiable
-from askcause.estimate.formula.evaluation import Evaluation, Records
-from askcause.estimate.formula.technique import MOST_SWAY_OF_EMPTY_CELLS
-from askcause.estimate.sample import Sample, Settings, draw_sample
+from askcause.core.errors import InputError, NotIdentifiable
+from askcause.core.kinds import Floats
+from askcause.core.notices import Notice
+from askcause.core.progress import tracked
+from askcause.core.words import listed
+from askcause.data.rows import Rows
 from askcause.graph.model import MixedGraph
 from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
-from askcause.kinds import Floats
-from askcause.notices import Notice
-from askcause.progress import tracked
+from askcause.infer.formula.evaluation import Evaluation, Records
+from askcause.infer.formula.technique import MOST_SWAY_OF_EMPTY_CELLS
+from askcause.infer.sample import Sample, Settings, draw_sample
 from askcause.questions import Attribution, Effect
-from askcause.table.rows import Rows
-from askcause.words import listed
 
 Coalition = tuple[str, ...]
 

@@ -8,9 +8,9 @@ from askcause.attribution.background import GROUPS, draw_background
 from askcause.attribution.variables import combinations
 from askcause.attribution.walks import Side, Walk
 from askcause.attribution.world import World
-from askcause.errors import InputError
-from askcause.kinds import Floats, Ints
-from askcause.progress import tracked
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats, Ints
+from askcause.core.progress import tracked
 
 PREDICTIONS_A_ROW = 1_200
 MOST_PREDICTIONS_A_WALK = 1_500

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from askcause.errors import InputError, NotIdentifiable
+from askcause.core.errors import InputError, NotIdentifiable
+from askcause.core.words import listed
 from askcause.graph.model import MixedGraph, reach
 from askcause.graph.projection import Projection, project
 from askcause.graph.surgery import restricted
 from askcause.identify.partial import REDRAW, which_way
-from askcause.words import listed
 
 MOST_PLAYERS = 100
 _MOST_REMEDIES = 5

@@ -8,11 +8,11 @@ import polars as pl
 
 from askcause.attribution.explainer import Explainer
 from askcause.attribution.summed import Summed
+from askcause.core.kinds import Floats
+from askcause.core.notices import Notice
+from askcause.core.words import counted, rounded
+from askcause.data.rows import Rows
 from askcause.explain import draw_rows
-from askcause.kinds import Floats
-from askcause.notices import Notice
-from askcause.table.rows import Rows
-from askcause.words import counted, rounded
 
 ROWS_DRAWN = 500
 MOST_ROWS_SUMMED = 10_000

@@ -16,7 +16,7 @@ from askcause.attribution.orders import joining_chances, members
 from askcause.attribution.structure import Slot
 from askcause.attribution.variables import Variable, combinations
 from askcause.attribution.world import World
-from askcause.kinds import Floats, Mask
+from askcause.core.kinds import Floats, Mask
 
 MOST_PLAYERS = 12
 MOST_CELLS = 2_000_000

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from askcause.errors import InputError
-from askcause.kinds import Floats
-from askcause.table.columns import MICROSECONDS_A_DAY, Column
-from askcause.words import listed
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
+from askcause.core.words import listed
+from askcause.data.columns import MICROSECONDS_A_DAY, Column
 
 
 @dataclass(frozen=True, eq=False)

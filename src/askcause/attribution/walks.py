@@ -10,7 +10,7 @@ import numpy as np
 from askcause.attribution.orders import draw_pairs
 from askcause.attribution.structure import Slot
 from askcause.attribution.world import SMALL_MODEL_PRICE, State, World
-from askcause.kinds import Floats, Ints, Mask
+from askcause.core.kinds import Floats, Ints, Mask
 
 Link: TypeAlias = tuple[str | None, str | None]
 """A cause and its effect. A cause of None is the effect's own noise; an effect of None is the model."""

@@ -10,14 +10,14 @@ import polars as pl
 
 from askcause.attribution.structure import Slot, Structure
 from askcause.attribution.variables import Variable, combinations, every_setting
-from askcause.errors import InputError
-from askcause.estimate.sample import features_of
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
+from askcause.core.progress import tracked
+from askcause.data.rows import Rows
 from askcause.explain import Predictor
-from askcause.kinds import Floats
-from askcause.learn import CrossFitter
-from askcause.learn.crossfit import predict_together
-from askcause.progress import tracked
-from askcause.table.rows import Rows
+from askcause.fit import CrossFitter
+from askcause.fit.crossfit import predict_together
+from askcause.infer.sample import features_of
 
 MOST_TABULATED = 4_096
 MOST_VALUES = 30

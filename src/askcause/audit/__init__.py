@@ -8,22 +8,22 @@ import polars as pl
 from askcause.audit.findings import Auditor
 from askcause.audit.story import Story
 from askcause.audit.verdicts import MARGIN, NEGLIGIBLE, Verdict
-from askcause.estimate.drivers import (
+from askcause.core.kinds import Floats
+from askcause.core.progress import tracked
+from askcause.data import Rows, Table
+from askcause.data.readable import count_readable
+from askcause.explain import Subject, users_subject, usual_model
+from askcause.graph.model import MixedGraph
+from askcause.infer.drivers import (
     Driver,
     find_drivers,
     plan_each,
     with_outcome,
     without_estimate,
 )
-from askcause.estimate.sample import Settings, outcome_of
-from askcause.explain import Subject, users_subject, usual_model
-from askcause.graph.model import MixedGraph
-from askcause.kinds import Floats
-from askcause.progress import tracked
+from askcause.infer.sample import Settings, outcome_of
 from askcause.questions import Audit, Drivers
 from askcause.results import Result, tabulate
-from askcause.table import Rows, Table
-from askcause.table.readable import count_readable
 
 _MARGINS = (
     "A model agrees if its gap from the causal effect is at most half the interval's width plus "

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from askcause.core.words import listed
 from askcause.graph.model import Mark, Path
 from askcause.graph.separation import Walks, colliders_on, directed_path, open_path
 from askcause.identify.criterion import BackDoor
 from askcause.identify.partial import pose
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem
-from askcause.words import listed
 
 Kind: TypeAlias = Literal["collider", "confounder", "leak", "mediator", "absent", "twin"]
 

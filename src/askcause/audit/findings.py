@@ -10,11 +10,11 @@ from askcause.audit.faults import Fault, faults_of
 from askcause.audit.reasons import reason_for, to_blame
 from askcause.audit.story import Story
 from askcause.audit.verdicts import Verdict, judge
-from askcause.estimate.drivers import Driver
-from askcause.estimate.intervals import interval, mean
-from askcause.estimate.thin import FEW_ROWS
-from askcause.kinds import Floats, Value
-from askcause.table import Rows
+from askcause.core.kinds import Floats, Value
+from askcause.data import Rows
+from askcause.infer.drivers import Driver
+from askcause.infer.intervals import interval, mean
+from askcause.infer.thin import FEW_ROWS
 
 NEAR_SHARE = 0.25
 """Of a continuous variable's rows, those that a model learns one of its values from."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from askcause.audit.faults import Fault
 from askcause.audit.verdicts import Verdict
+from askcause.core.words import listed
 from askcause.identify.plans import Plan
-from askcause.words import listed
 
 MOST_FAULTS = 2
 

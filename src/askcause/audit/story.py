@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from askcause.core.kinds import Floats
+from askcause.core.notices import Notice
+from askcause.core.words import counted
 from askcause.explain import Subject, draw_rows, partial_dependence, permutation_importance, shap_values
-from askcause.kinds import Floats
-from askcause.notices import Notice
-from askcause.words import counted
 
 MOST_AVERAGED, EXPLAINED = 10_000, 300
 

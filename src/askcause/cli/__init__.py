@@ -10,7 +10,7 @@ from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter,
 
 from askcause import __version__
 from askcause.cli.terminal import as_flags, tell
-from askcause.errors import AskcauseError, InputError, NotIdentifiable
+from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
 from askcause.render.document import error_json
 
 BAD_INPUT, NOT_IDENTIFIABLE, INTERRUPTED = 2, 3, 130

@@ -7,10 +7,10 @@ from askcause.cli.flags import OUTPUT, QUESTION, flag
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source, files_named
 from askcause.cli.terminal import tell, working
+from askcause.data.writing import write_table
 from askcause.explain import read_model
 from askcause.questions import Attribution
 from askcause.questions.asked import AttributionKind
-from askcause.table.writing import write_table
 
 
 def attribution(

@@ -6,8 +6,8 @@ from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, flag
 from askcause.cli.output import check_page, check_targets
 from askcause.cli.terminal import tell, working
+from askcause.core.files import replacing
 from askcause.examples.demo import Demo
-from askcause.files import replacing
 
 
 def demo(

@@ -8,7 +8,7 @@ from askcause.cli.flags import METHOD, OUTPUT, QUESTION, TABLE, flag
 from askcause.cli.output import check_targets
 from askcause.cli.source import files_named
 from askcause.cli.terminal import tell, warn, working
-from askcause.words import inert
+from askcause.core.words import inert
 
 
 def discover(

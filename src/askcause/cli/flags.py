@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Group, Parameter
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 
 QUESTION, METHOD, TABLE, OUTPUT = map(Group.create_ordered, ("Question", "Method", "Table", "Output"))
 

@@ -12,10 +12,10 @@ from askcause.answers.base import check_stored_name
 from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, flag
 from askcause.cli.terminal import tell, warn, working
-from askcause.errors import InputError
-from askcause.files import PathLike, check_target, replacing
-from askcause.table.writing import table_format
-from askcause.words import listed
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike, check_target, replacing
+from askcause.core.words import listed
+from askcause.data.writing import table_format
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,7 @@ from askcause.cli.flags import METHOD, QUESTION, flag
 from askcause.cli.output import check_picture, check_targets, write_picture
 from askcause.cli.source import files_named, read_graph
 from askcause.cli.terminal import warn
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.identify import planner
 from askcause.questions import Effect, Mediation, TreatmentQuestion
 from askcause.render.document import plan_json

@@ -9,7 +9,7 @@ from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag, pairs, setting, split
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.questions import Drivers, Effect, Mediation, PossibleEffects, Response
 from askcause.questions.asked import Among, Scale
 

@@ -9,8 +9,8 @@ from askcause.cli.flags import OUTPUT, QUESTION, flag
 from askcause.cli.output import check_targets
 from askcause.cli.source import files_named, read_network
 from askcause.cli.terminal import tell, working
-from askcause.table.writing import table_format, write_table
-from askcause.words import counted
+from askcause.core.words import counted
+from askcause.data.writing import table_format, write_table
 
 
 def simulate(

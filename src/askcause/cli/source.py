@@ -12,13 +12,13 @@ from cyclopts import Parameter
 from askcause.answers import Answer
 from askcause.cli import flags
 from askcause.cli.flags import METHOD, QUESTION, TABLE, flag
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.words import listed, suggestion
 from askcause.graph import Graph, as_graph
 from askcause.graph.network_file import is_network_file
 from askcause.network import Network
 from askcause.questions import Question
 from askcause.study import Study
-from askcause.words import listed, suggestion
 
 
 @Parameter(name="*")

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from askcause.notices import Notice
-from askcause.progress import watched_by
-from askcause.words import inert, warnings_text
+from askcause.core.notices import Notice
+from askcause.core.progress import watched_by
+from askcause.core.words import inert, warnings_text
 
 SECONDS_BEFORE_A_BAR = 1.0
 _OPTION = re.compile(r"""\b(adjust|among|estimator|kind|method|scale)=(["'])(\w+)\2""")

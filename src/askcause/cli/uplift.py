@@ -12,12 +12,12 @@ from askcause.cli.flags import OUTPUT, QUESTION, flag
 from askcause.cli.output import PRINTED, Output, check_targets
 from askcause.cli.source import Source, files_named
 from askcause.cli.terminal import tell, warn, working
-from askcause.errors import InputError
-from askcause.estimate.uplift.policy import Stakes
-from askcause.notices import Notice
+from askcause.core.errors import InputError
+from askcause.core.notices import Notice
+from askcause.data import open_table, write_table
+from askcause.data.writing import table_format
+from askcause.infer.uplift.policy import Stakes
 from askcause.questions import Uplift
-from askcause.table import open_table, write_table
-from askcause.table.writing import table_format
 
 _OUT_HELP = "Write the table's rows in order, each with its uplift, as .csv, .tsv or .parquet."
 

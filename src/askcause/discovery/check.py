@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from askcause.core.errors import InputError, NotIdentifiable
+from askcause.core.kinds import Floats
+from askcause.core.notices import Notice, condensed
+from askcause.core.progress import tracked
+from askcause.core.words import counted, listed
+from askcause.data import Rows, Table
 from askcause.discovery.implied import MOST_PAIRS, Claim, implied_claims
 from askcause.discovery.independence import Dependence, Tester
 from askcause.discovery.missing import consequences, missing_edges
 from askcause.discovery.scores import MOST_LEVELS
 from askcause.discovery.thinning import thinned
-from askcause.errors import InputError, NotIdentifiable
+from askcause.fit.threads import one_blas_thread
 from askcause.graph.model import MixedGraph
 from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
-from askcause.kinds import Floats
-from askcause.learn.threads import one_blas_thread
-from askcause.notices import Notice, condensed
-from askcause.progress import tracked
 from askcause.questions import Check, Question, TreatmentQuestion
 from askcause.results import Result
-from askcause.table import Rows, Table
-from askcause.words import counted, listed
 
 FEWEST_ROWS, MOST_ROWS, MOST_ROWS_TIMES_TESTS = 20_000, 100_000, 4_000_000
 MOST_TERMS = 150

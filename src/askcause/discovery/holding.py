@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from askcause.core.kinds import Floats, Ints, Mask
+from askcause.data.rows import Rows
 from askcause.discovery.scores import Scored, ranks, waves
-from askcause.kinds import Floats, Ints, Mask
-from askcause.learn.cells import cell_numbers
-from askcause.table.rows import Rows
+from askcause.fit.cells import cell_numbers
 
 ROWS_PER_TERM = 10
 INDEX_DEGREE = 7

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from askcause.core.kinds import Floats
+from askcause.data.columns import encode
+from askcause.data.rows import Rows
 from askcause.discovery.holding import Held
 from askcause.discovery.scores import Scored
-from askcause.kinds import Floats
-from askcause.learn import CrossFitter, Features
-from askcause.table.columns import encode
-from askcause.table.rows import Rows
+from askcause.fit import CrossFitter, Features
 
 # Where the variables held fixed leave less than this share of a score's variance, they determine it.
 _LEAST_VARIANCE = 1e-12

@@ -6,9 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, product
 from typing import Any, TypeAlias
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.words import suggestion
 from askcause.graph import Graph
-from askcause.words import suggestion
 
 Arrow: TypeAlias = tuple[str, str]
 

@@ -8,15 +8,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from askcause.core.errors import InputError
+from askcause.core.notices import Notice
+from askcause.core.words import listed
 from askcause.discovery.knowledge import Arrow, Knowledge
-from askcause.errors import InputError
 from askcause.graph import Graph
 from askcause.graph.draft import canonical
 from askcause.graph.model import Edge, Mark, MixedGraph, reach
 from askcause.graph.orientation import closed
 from askcause.graph.separation import member
-from askcause.notices import Notice
-from askcause.words import listed
 
 
 def as_pdag(

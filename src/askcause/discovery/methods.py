@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from askcause.core.errors import InputError
+from askcause.core.extras import optional
+from askcause.data import Rows
 from askcause.discovery.independence import Tester
 from askcause.discovery.knowledge import Arrow, Knowledge
 from askcause.discovery.scores import Scored
 from askcause.discovery.variables import coarsened
-from askcause.errors import InputError
-from askcause.extras import optional
 from askcause.graph.model import Edge, Mark
-from askcause.table import Rows
 
 LEVEL = 0.01
 MOST_HELD = 4

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from askcause.core.errors import InputError, NotIdentifiable
 from askcause.discovery.implied import Claim
-from askcause.errors import InputError, NotIdentifiable
 from askcause.graph import Graph
 from askcause.graph.model import Edge, Mark, MixedGraph
 from askcause.graph.separation import member, separated

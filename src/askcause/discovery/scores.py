@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.polynomial.legendre import legvander
 
-from askcause.kinds import Floats, Ints, Mask
-from askcause.table.rows import Rows
+from askcause.core.kinds import Floats, Ints, Mask
+from askcause.data.rows import Rows
 
 MOST_LEVELS = 10
 HIGHEST_DEGREE = 12

@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from askcause.core.errors import InputError
+from askcause.core.notices import Notice
+from askcause.core.progress import tracked
+from askcause.core.words import counted, listed
+from askcause.data import Rows, open_table
 from askcause.discovery.knowledge import Knowledge
 from askcause.discovery.mending import as_pag, as_pdag
 from askcause.discovery.methods import METHODS, Method
 from askcause.discovery.thinning import thinned
 from askcause.discovery.variables import usable_rows
-from askcause.errors import InputError
+from askcause.fit.threads import one_blas_thread
 from askcause.graph import Graph
 from askcause.graph.model import Edge
-from askcause.learn.threads import one_blas_thread
-from askcause.notices import Notice
-from askcause.progress import tracked
 from askcause.questions.asked import names_in
-from askcause.table import Rows, open_table
-from askcause.words import counted, listed
 
 MOST_RESAMPLES = 1_000
 STABLE = 0.5

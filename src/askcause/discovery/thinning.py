@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from askcause.table.rows import Rows
+from askcause.data.rows import Rows
 
 
 def thinned(rows: Rows, share: float, rng: np.random.Generator) -> Rows:

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from askcause.core.errors import InputError
+from askcause.core.kinds import Ints
+from askcause.core.notices import Notice
+from askcause.core.words import counted, listed
+from askcause.data import Column, Rows, Table
+from askcause.data.readable import count_readable
+from askcause.data.rows import merged
 from askcause.discovery.scores import Scored, cells
-from askcause.errors import InputError
-from askcause.kinds import Ints
-from askcause.notices import Notice
-from askcause.table import Column, Rows, Table
-from askcause.table.readable import count_readable
-from askcause.table.rows import merged
-from askcause.words import counted, listed
 
 FEWEST_ROWS = 30
 MOST_VALUES = 12

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.words import listed
 from askcause.exact.effects import Findings, drivers, effect, response
 from askcause.exact.known import KnownNetwork, check_names
 from askcause.exact.means import Outcome
@@ -11,7 +12,6 @@ from askcause.exact.mediation import mediation
 from askcause.questions import Drivers, Effect, Mediation, Question, Response
 from askcause.questions.values import choose_event
 from askcause.results import Result, tabulate
-from askcause.words import listed
 
 _ANSWERS: dict[type[Question], Callable[[Outcome, Any], Findings]] = {
     Effect: effect,

@@ -8,8 +8,8 @@ from functools import reduce
 
 import numpy as np
 
-from askcause.errors import InputError
-from askcause.kinds import Floats
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
 
 MOST_CELLS = 50_000_000
 

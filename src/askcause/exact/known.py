@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats, Value
+from askcause.core.words import listed, suggestion
 from askcause.exact.elimination import Factor, marginal
 from askcause.graph.model import MixedGraph
 from askcause.graph.network_file import BayesNetwork
-from askcause.kinds import Floats, Value
-from askcause.words import listed, suggestion
 
 Settings = Mapping[tuple[str, str], Sequence[Value]]
 """For an edge (parent, child): the value that the child sees in each world, in place of the parent's own."""

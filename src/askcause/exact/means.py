@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats, Value
+from askcause.core.words import listed, shown
+from askcause.data.columns import MOST_DISCRETE_VALUES
 from askcause.exact.known import KnownNetwork, Settings
-from askcause.kinds import Floats, Value
 from askcause.questions.values import Arm, Comparison, compare, plain
-from askcause.table.columns import MOST_DISCRETE_VALUES
-from askcause.words import listed, shown
 
 
 @dataclass(frozen=True)

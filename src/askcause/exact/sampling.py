@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.exact.known import KnownNetwork
 
 MOST_CELLS = 1_000_000_000

@@ -7,11 +7,11 @@ from importlib.resources import as_file, files
 import polars as pl
 
 from askcause.answers import Answer, AuditAnswer, EffectAnswer
+from askcause.core.words import listed, wrapped
 from askcause.network import Network
 from askcause.questions import Effect
 from askcause.render.document import as_json
 from askcause.study import Study
-from askcause.words import listed, wrapped
 
 ROWS = 50_000
 QUESTION = Effect("Discount", on="Renewal")

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats, Value
+from askcause.core.words import listed, rounded, shown
 from askcause.explain.boosters import both_classes, connect_catboost, connect_lightgbm, connect_xgboost
 from askcause.explain.encoding import distinct, positions
 from askcause.explain.features import is_function, library_of, model_columns, unwrapped
 from askcause.explain.frames import FrameKind, connect_to_frames
 from askcause.explain.predictor import Connection, Predictor, model_errors, only
-from askcause.kinds import Floats, Value
 from askcause.questions.values import as_number, choose_event
-from askcause.words import listed, rounded, shown
 
 _BOOSTERS = {"lightgbm": connect_lightgbm, "xgboost": connect_xgboost, "catboost": connect_catboost}
 _LIBRARIES = {"lightgbm": "LightGBM", "xgboost": "XGBoost", "catboost": "CatBoost"}

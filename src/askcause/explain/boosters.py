@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
 from askcause.explain.encoding import Encoding, distinct, positions, refuse_uncoded, text_columns
 from askcause.explain.frames import to_pandas
 from askcause.explain.predictor import Connection
-from askcause.kinds import Floats
 
 
 def connect_lightgbm(model: Any, data: pl.DataFrame) -> Connection:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from askcause.core.kinds import Floats, Value
 from askcause.explain.predictor import Predictor, only
-from askcause.kinds import Floats, Value
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askcause.kinds import Floats, Ints
+from askcause.core.kinds import Floats, Ints
 
 
 def draw_rows(weights: Floats, size: int, seed: int = 0) -> Ints:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askcause.errors import InputError
-from askcause.kinds import Floats, Ints
-from askcause.notices import Notice
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats, Ints
+from askcause.core.notices import Notice
+from askcause.core.words import folded, listed
 from askcause.questions.values import as_number
-from askcause.words import folded, listed
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.words import counted, listed, suggestion
 from askcause.explain.predictor import USE_A_FUNCTION
-from askcause.words import counted, listed, suggestion
 
 
 def model_columns(model: Any, available: Iterable[str], *, on: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import polars as pl
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.explain.encoding import distinct
 from askcause.explain.features import is_function, own_names
 from askcause.explain.predictor import Connection, model_errors

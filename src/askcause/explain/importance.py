@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from askcause.core.kinds import Floats
+from askcause.core.progress import tracked
 from askcause.explain.draws import draw_rows
 from askcause.explain.predictor import Predictor, only
-from askcause.kinds import Floats
-from askcause.progress import tracked
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from askcause.errors import InputError
-from askcause.extras import optional
-from askcause.files import PathLike
+from askcause.core.errors import InputError
+from askcause.core.extras import optional
+from askcause.core.files import PathLike
 
 _SAVE_IT = (
     "Save it with XGBoost's save_model('model.json') or with LightGBM's booster_.save_model('model.txt'), "

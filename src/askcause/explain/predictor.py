@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import polars as pl
 
-from askcause.errors import AskcauseError, InputError
-from askcause.kinds import Floats
-from askcause.notices import Notice
+from askcause.core.errors import AskcauseError, InputError
+from askcause.core.kinds import Floats
+from askcause.core.notices import Notice
 
 Scale: TypeAlias = Literal["probability", "outcome", "log-odds", "log"]
 

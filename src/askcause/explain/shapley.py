@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from askcause.core.kinds import Floats, Ints
+from askcause.core.progress import tracked
 from askcause.explain.draws import draw_rows
 from askcause.explain.encoding import ranks
 from askcause.explain.predictor import BATCH_ROWS, Predictor, Scale, model_errors, only
-from askcause.kinds import Floats, Ints
-from askcause.progress import tracked
 
 _STEPS = 400_000  # the predictions to spend, unless that leaves fewer than the least number of walks
 _LEAST_WALKS, _MOST_WALKS = 32, 500

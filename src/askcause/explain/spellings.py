@@ -12,14 +12,14 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats, Ints, Mask
+from askcause.core.notices import Notice
+from askcause.core.words import listed
+from askcause.data import Rows
 from askcause.explain.draws import draw_rows
 from askcause.explain.encoding import ranks
 from askcause.explain.predictor import Predictor
-from askcause.kinds import Floats, Ints, Mask
-from askcause.notices import Notice
-from askcause.table import Rows
-from askcause.words import listed
 
 Connect: TypeAlias = Callable[[pl.DataFrame], Predictor]
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.kinds import Value
+from askcause.data import Rows, Table
 from askcause.explain.adapter import as_predictor
 from askcause.explain.encoding import ranks
 from askcause.explain.features import is_function, model_columns
 from askcause.explain.frames import FrameKind
 from askcause.explain.predictor import Predictor, only
 from askcause.explain.spellings import Trial, choose_spellings, unheeded_text
-from askcause.kinds import Value
-from askcause.table import Rows, Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
+from askcause.data.columns import Column, encode
 from askcause.explain.predictor import Connection, Predictor
-from askcause.kinds import Floats
-from askcause.table.columns import Column, encode
 
 _HELD_OUT = 0.2
 _MOST_ROUNDS, _PATIENCE = 500, 20

@@ -3,10 +3,10 @@
 import math
 from typing import Any, TypeAlias
 
+from askcause.core.words import suggestion
 from askcause.graph.draft import refusal
 from askcause.graph.model import Edge, Mark
 from askcause.graph.syntax import QUOTE_NAMES, marks_of, unquoted
-from askcause.words import suggestion
 
 Attributes: TypeAlias = dict[str, str]
 

@@ -4,11 +4,11 @@ import graphlib
 import itertools
 from dataclasses import replace
 
+from askcause.core.notices import Notice
+from askcause.core.words import folded, listed, suggestion
 from askcause.graph.draft import Draft, canonical, in_order, refusal
 from askcause.graph.model import Edge, GraphKind, Mark, MixedGraph
 from askcause.graph.orientation import closed
-from askcause.notices import Notice
-from askcause.words import folded, listed, suggestion
 
 
 def checked(draft: Draft) -> MixedGraph:

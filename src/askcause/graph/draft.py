@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.notices import Notice
 from askcause.graph.model import Edge, GraphKind, Mark
-from askcause.notices import Notice
 
 MOST_CHARACTERS = 5_000_000
 MOST_VARIABLES = 5_000

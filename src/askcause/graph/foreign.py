@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.graph.attributes import drawn_edge
 from askcause.graph.draft import Draft
 from askcause.graph.model import Edge, Mark

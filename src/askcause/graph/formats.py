@@ -2,12 +2,12 @@
 
 import re
 
+from askcause.core.words import suggestion
 from askcause.graph.draft import MOST_CHARACTERS, Draft, check_limit, refusal
 from askcause.graph.foreign import from_networkx, settle_hidden_causes
 from askcause.graph.model import Edge
 from askcause.graph.statements import read_statements
 from askcause.graph.syntax import marks_of
-from askcause.words import suggestion
 
 _TETRAD = re.compile(r"\s*Graph Nodes:", re.I)
 _TETRAD_EDGE = re.compile(r"(?:\d+\.\s+)?(\S.*?)\s([-<o]-+[->o])\s+(\S.*)")

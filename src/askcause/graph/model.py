@@ -6,7 +6,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from askcause.notices import Notice
+from askcause.core.notices import Notice
 
 GraphKind: TypeAlias = Literal["dag", "pdag", "pag"]
 

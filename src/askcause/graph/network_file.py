@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from askcause.errors import InputError
-from askcause.files import PathLike
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike
+from askcause.core.kinds import Floats
+from askcause.core.words import listed
 from askcause.graph.sources import read_bytes, read_text, suffix_of
-from askcause.kinds import Floats
-from askcause.words import listed
 
 NETWORK_SUFFIXES = (".bif", ".bifxml", ".xmlbif", ".dsl", ".xdsl", ".net", ".bgum", ".jgum")
 MOST_BYTES = 50_000_000

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.words import listed
 from askcause.graph.draft import in_order
 from askcause.graph.model import Edge, Mark, MixedGraph
-from askcause.words import listed
 
 G = TypeVar("G", bound=MixedGraph)
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
-from askcause.errors import InputError
-from askcause.files import PathLike, replacing
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike, replacing
+from askcause.core.words import listed
 from askcause.graph.checks import checked
 from askcause.graph.draft import MOST_CHARACTERS, Draft
 from askcause.graph.foreign import from_object
@@ -16,7 +17,6 @@ from askcause.graph.model import Edge, GraphKind, Mark, MixedGraph
 from askcause.graph.network_file import NETWORK_SUFFIXES, is_network_file, read_network
 from askcause.graph.sources import PICKLE_SUFFIXES, read_text, suffix_of
 from askcause.graph.syntax import quoted
-from askcause.words import listed
 
 _DOT_SUFFIXES = (".dot", ".gv")
 _SAVED_SUFFIXES = (*_DOT_SUFFIXES, ".dagitty", ".dag", ".txt")

@@ -4,9 +4,9 @@ import gzip
 import zlib
 from pathlib import Path
 
-from askcause.errors import InputError
-from askcause.files import PathLike, decoded
-from askcause.words import suggestion
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike, decoded
+from askcause.core.words import suggestion
 
 PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
 from askcause.graph.draft import MOST_EDGES, MOST_NESTING, MOST_VARIABLES, check_limit, refusal
 from askcause.graph.model import Mark
 

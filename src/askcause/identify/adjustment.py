@@ -1,5 +1,7 @@
 """The two simplest routes: no causal path, and one adjustment set."""
 
+from askcause.core.notices import Notice
+from askcause.core.words import listed
 from askcause.graph.separation import open_path
 from askcause.identify.covariates import choose, criterion_for
 from askcause.identify.criterion import Criterion
@@ -7,9 +9,7 @@ from askcause.identify.formula import Formula, P, averaged
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Reason, covariate_reasons, judges_of, question_reasons
-from askcause.notices import Notice
 from askcause.questions import Uplift
-from askcause.words import listed
 
 
 def no_effect_plan(problem: Problem) -> Plan:

@@ -1,12 +1,12 @@
 """The criterion that a question's covariates must meet, and the choice of a set that meets it."""
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.words import listed
 from askcause.graph.model import Path
 from askcause.graph.separation import colliders_on, directed_path
 from askcause.identify.criterion import BackDoor, Criterion
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Judge, Reason
-from askcause.words import listed
 
 
 def criterion_for(problem: Problem) -> Criterion:

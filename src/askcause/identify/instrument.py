@@ -1,6 +1,7 @@
 """The local effect, on those whom an instrument moves. It is planned only when the question names one."""
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.words import listed
 from askcause.graph.model import Mark
 from askcause.graph.separation import Walks, directed_path
 from askcause.identify.covariates import choose, treatment_reasons
@@ -9,7 +10,6 @@ from askcause.identify.formula import Difference, Formula, Fraction, Mean, avera
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Reason, covariate_reasons, judges_of
-from askcause.words import listed
 
 _MOST_TRIED = 12
 

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from askcause.errors import AskcauseError, InputError, NotIdentifiable
+from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
+from askcause.core.notices import Notice
+from askcause.core.words import listed
 from askcause.graph.model import Mark
 from askcause.graph.separation import Walks, directed_path
 from askcause.identify.covariates import choose, criterion_for, mediator_reasons
@@ -11,9 +13,7 @@ from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import covariate_reasons, judges_of
 from askcause.identify.remedies import measurements, open_back_door
-from askcause.notices import Notice
 from askcause.questions import Mediation
-from askcause.words import listed
 
 
 def mediation_plan(problem: Problem) -> Plan:

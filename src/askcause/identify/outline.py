@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from askcause.core.words import listed
 from askcause.identify.reasons import Role
-from askcause.words import listed
 
 if TYPE_CHECKING:
     from askcause.identify.plans import Plan

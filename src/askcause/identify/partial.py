@@ -7,14 +7,14 @@ If no path that may be causal leaves the treatment by an edge in doubt, all thos
 from collections.abc import Iterator
 from dataclasses import replace
 
-from askcause.errors import InputError, NotIdentifiable
+from askcause.core.errors import InputError, NotIdentifiable
+from askcause.core.words import listed
 from askcause.graph.model import Edge, MixedGraph, Path
 from askcause.graph.orientation import direct
 from askcause.graph.separation import member
 from askcause.identify.doubt import forbidden_in_pag, possible_effects, undecided_paths
 from askcause.identify.problem import Adjust, Problem, check_context, check_names
 from askcause.questions import TreatmentQuestion
-from askcause.words import listed
 
 REDRAW = "give the graph as a dag, with -> for causes and <-> for hidden common causes."
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from askcause.errors import InputError, NotIdentifiable
+from askcause.core.errors import InputError, NotIdentifiable
 from askcause.graph import as_graph
 from askcause.identify.adjustment import adjustment_plan, no_effect_plan
 from askcause.identify.covariates import criterion_for, fault_of

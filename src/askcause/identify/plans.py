@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.notices import Notice
+from askcause.core.words import listed, titled, warnings_text
 from askcause.graph.model import MixedGraph, Path
 from askcause.identify.covariates import criterion_for
 from askcause.identify.formula import Formula
@@ -13,9 +15,7 @@ from askcause.identify.outline import outline
 from askcause.identify.partial import pose
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Reason, Role, sentences
-from askcause.notices import Notice
 from askcause.questions import Mediation, TreatmentQuestion
-from askcause.words import listed, titled, warnings_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

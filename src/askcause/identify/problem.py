@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.words import listed, suggestion
 from askcause.graph.model import MixedGraph, Path
 from askcause.graph.separation import as_drawn, directed_path
 from askcause.graph.surgery import restricted
 from askcause.identify.formula import P
 from askcause.questions import Mediation, TreatmentQuestion, Uplift
-from askcause.words import listed, suggestion
 
 Adjust: TypeAlias = Literal["optimal", "minimal"] | tuple[str, ...]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
+from askcause.core.words import listed
 from askcause.graph.model import Mark, Path
 from askcause.graph.separation import Walks, colliders_on
 from askcause.identify.criterion import BackDoor, Criterion
 from askcause.identify.problem import Problem
-from askcause.words import listed
 
 Role: TypeAlias = Literal[
     "treatment", "outcome", "adjusted", "mediator", "instrument", "used", "barred", "unneeded", "latent"

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from askcause.errors import NotIdentifiable
+from askcause.core.errors import NotIdentifiable
+from askcause.core.words import listed
 from askcause.graph.model import Edge, Mark, Path
 from askcause.graph.separation import colliders_on
 from askcause.identify.covariates import criterion_for
@@ -12,7 +13,6 @@ from askcause.identify.general import Identification
 from askcause.identify.instrument import instruments
 from askcause.identify.problem import Problem
 from askcause.questions import Effect
-from askcause.words import listed
 
 _MOST_TRIMMED = 12
 

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from askcause.errors import InputError
-from askcause.kinds import Value
-from askcause.words import listed, suggestion
+from askcause.core.errors import InputError
+from askcause.core.kinds import Value
+from askcause.core.words import listed, suggestion
 
 Names: TypeAlias = str | Sequence[str]
 Setting: TypeAlias = Value | Sequence[Value]

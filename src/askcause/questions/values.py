@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from askcause.errors import InputError
-from askcause.kinds import Value
-from askcause.notices import Notice
-from askcause.words import folded, listed, shown, suggestion
+from askcause.core.errors import InputError
+from askcause.core.kinds import Value
+from askcause.core.notices import Notice
+from askcause.core.words import folded, listed, shown, suggestion
 
 Arm: TypeAlias = tuple[Value, ...]
 """One value for each treatment."""

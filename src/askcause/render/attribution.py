@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from askcause.core.style import BLUE, GREY, INK, RED, drawing
+from askcause.core.words import counted, listed, shown
 from askcause.graph.model import Edge, MixedGraph
 from askcause.identify.outline import GRAPH_IS_RIGHT
 from askcause.render.graph_picture import plot_graph
 from askcause.render.phrases import change, change_axis, label, outcome, outcome_level, sentence
 from askcause.render.plots import draw_beeswarm, height_for, label_rows
-from askcause.render.style import BLUE, GREY, INK, RED, drawing
 from askcause.render.view import Section, View
 from askcause.results import Result
-from askcause.words import counted, listed, shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from askcause.core.words import wrapped
 from askcause.graph.model import MixedGraph, Path
 from askcause.graph.surgery import restricted
 from askcause.render import phrases
@@ -16,7 +17,6 @@ from askcause.render.graph_picture import plot_graph
 from askcause.render.tables import text_table
 from askcause.render.text import section_text
 from askcause.render.view import Section, View
-from askcause.words import wrapped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

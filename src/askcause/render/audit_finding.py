@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from askcause.core.words import listed
 from askcause.render import phrases
 from askcause.render.drivers import sides
 from askcause.results import Result, Row
-from askcause.words import listed
 
 MOST_NAMED = 4
 MISLEADING = {

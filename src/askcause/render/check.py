@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from askcause.core.style import GREY, RED, drawing
+from askcause.core.words import counted, listed
 from askcause.render.phrases import grouped, label
 from askcause.render.plots import headline, height_for, label_rows, part_drawn
-from askcause.render.style import GREY, RED, drawing
 from askcause.render.view import Section, View
-from askcause.words import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

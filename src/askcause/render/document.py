@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from askcause.errors import AskcauseError, NotIdentifiable
+from askcause.core.errors import AskcauseError, NotIdentifiable
+from askcause.core.notices import Notice
 from askcause.identify.plans import Plan
-from askcause.notices import Notice
 from askcause.questions import Audit, Drivers, PossibleEffects, Question
 from askcause.render.phrases import group_of
 from askcause.render.view import View

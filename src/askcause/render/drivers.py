@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from askcause.core.style import BLUE, GREY, ORANGE, drawing
+from askcause.core.words import listed, rounded, shown
 from askcause.identify.outline import GRAPH_IS_RIGHT
 from askcause.render import phrases
 from askcause.render.graph_picture import plot_graph
 from askcause.render.phrases import label, outcome
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
-from askcause.render.style import BLUE, GREY, ORANGE, drawing
 from askcause.render.view import Section, View
 from askcause.results import Result, Row
-from askcause.words import listed, rounded, shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from askcause.core.kinds import Floats
 from askcause.graph.model import Edge, Mark, MixedGraph
 from askcause.graph.surgery import restricted
-from askcause.kinds import Floats
 
 MOST_NODES, MOST_EDGES = 24, 50
 FEWEST_TWINS = 5

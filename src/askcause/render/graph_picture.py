@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from askcause.core.kinds import Floats
+from askcause.core.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, any_glyphs, drawing
+from askcause.core.words import listed
 from askcause.graph.model import Edge, Mark, MixedGraph, Path
 from askcause.graph.surgery import restricted
 from askcause.identify.plans import Plan
-from askcause.kinds import Floats
 from askcause.render.graph_layout import Layout, cut_down, lay_out, twins_in
 from askcause.render.phrases import label
-from askcause.render.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, any_glyphs, drawing
-from askcause.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

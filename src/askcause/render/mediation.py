@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING, TypeAlias, cast
 
+from askcause.core.style import drawing
+from askcause.core.words import counted, listed, shown
 from askcause.questions import Mediation
 from askcause.questions.asked import names_in
 from askcause.render import phrases
 from askcause.render.phrases import label, outcome
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
-from askcause.render.style import drawing
 from askcause.render.view import Section, View
 from askcause.results import Row
-from askcause.words import counted, listed, shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

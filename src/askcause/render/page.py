@@ -8,10 +8,10 @@ from importlib.resources import files
 from itertools import count
 from typing import TYPE_CHECKING
 
-from askcause.render.style import any_glyphs
+from askcause.core.style import any_glyphs
+from askcause.core.words import inert
 from askcause.render.tables import columns_of, left_out
 from askcause.render.view import View
-from askcause.words import inert
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from askcause.core.words import inert, listed, rounded, shown
 from askcause.results import Result, Row
-from askcause.words import inert, listed, rounded, shown
 
 _INNER_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=_)")
 _KEEP_TABS: dict[str, Any] = {"expand_tabs": False, "replace_whitespace": False}

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from askcause.kinds import Floats
+from askcause.core.kinds import Floats
+from askcause.core.style import BLUE, GREY, INK, RED
 from askcause.render.phrases import label
-from askcause.render.style import BLUE, GREY, INK, RED
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

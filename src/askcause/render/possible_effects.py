@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 import polars as pl
 
+from askcause.core.style import drawing
+from askcause.core.words import shown
 from askcause.identify.outline import GRAPH_IS_RIGHT
 from askcause.questions import PossibleEffects
 from askcause.render import phrases
@@ -13,10 +15,8 @@ from askcause.render.graph_picture import plot_graph
 from askcause.render.phrases import label, outcome
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
-from askcause.render.style import drawing
 from askcause.render.view import Section, View
 from askcause.results import Row
-from askcause.words import shown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

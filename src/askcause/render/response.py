@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import polars as pl
 
-from askcause.kinds import Floats
+from askcause.core.kinds import Floats
+from askcause.core.style import FAINT, GREY, PALETTE, drawing
+from askcause.core.words import listed, shown
 from askcause.questions import Response
 from askcause.render.phrases import (
     conditions,
@@ -22,10 +24,8 @@ from askcause.render.phrases import (
 )
 from askcause.render.plan import plan_sections
 from askcause.render.plots import part_drawn
-from askcause.render.style import FAINT, GREY, PALETTE, drawing
 from askcause.render.view import Section, View
 from askcause.results import Row
-from askcause.words import listed, shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from askcause.estimate.bound import strength
+from askcause.core.style import BLUE, GREY, ORANGE, RED, drawing
+from askcause.core.words import listed, rounded
+from askcause.infer.bound import strength
 from askcause.render.effect import MOST_TOLD, EffectView
 from askcause.render.phrases import change, change_axis, interval_name, label
 from askcause.render.plots import headline, part_drawn
-from askcause.render.style import BLUE, GREY, ORANGE, RED, drawing
 from askcause.render.view import Section
 from askcause.results import Row
-from askcause.words import listed, rounded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

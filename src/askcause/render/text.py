@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Iterable
 
+from askcause.core.words import titled, warnings_text, wrapped
 from askcause.identify.plans import Plan
 from askcause.render.plan import plan_sections
 from askcause.render.tables import text_table
 from askcause.render.view import Section, View
-from askcause.words import titled, warnings_text, wrapped
 
 
 def answer_text(view: View, *, warnings: bool = True) -> str:

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from askcause.core.style import BLUE, GREY, INK, ORANGE, drawing
+from askcause.core.words import listed, rounded, shown
 from askcause.render import phrases
 from askcause.render.phrases import change, estimated, label, outcome
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows
-from askcause.render.style import BLUE, GREY, INK, ORANGE, drawing
 from askcause.render.view import Section, View
 from askcause.results import Result
-from askcause.words import listed, rounded, shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from askcause.core.words import listed
 from askcause.render.phrases import grouped
 from askcause.results import Result
-from askcause.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import polars as pl
 
-from askcause.errors import AskcauseError, InputError
-from askcause.files import PathLike, replacing
+from askcause.core.errors import AskcauseError, InputError
+from askcause.core.files import PathLike, replacing
 from askcause.results import Result
 from askcause.store.records import Reader, Writer
 

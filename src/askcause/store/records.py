@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askcause.estimate.uplift.model import Blend, Part, Scorer
+from askcause.core.notices import Notice
+from askcause.data.columns import Column
+from askcause.fit.stored import from_plain, to_plain
 from askcause.graph import Graph
 from askcause.graph.model import Edge, Mark, MixedGraph, Path
 from askcause.identify import formula
 from askcause.identify.plans import Plan, Stage
-from askcause.learn.stored import from_plain, to_plain
-from askcause.notices import Notice
+from askcause.infer.uplift.model import Blend, Part, Scorer
 from askcause.questions import QUESTIONS, Question
 from askcause.results import Result
-from askcause.table.columns import Column
 
 RECORDS: dict[str, tuple[type, str]] = {
     "answer": (

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from askcause.errors import InputError
-from askcause.estimate.intervals import quantile
+from askcause.core.errors import InputError
+from askcause.core.words import listed
 from askcause.examples.paper.experiments import (
     ALL,
     ASKCAUSE,
@@ -20,8 +20,8 @@ from askcause.examples.paper.experiments import (
     weighted_mean,
 )
 from askcause.identify.planner import plan
+from askcause.infer.intervals import quantile
 from askcause.questions import Effect
-from askcause.words import listed
 
 # Two numbers differ if chance would set them so far apart in fewer than this share of runs.
 CHANCE = 0.001

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from askcause.core.extras import optional
+from askcause.core.progress import tracked
 from askcause.examples.demo import renewal_network
 from askcause.explain import Dependence, as_predictor, partial_dependence
-from askcause.extras import optional
 from askcause.network import Network
-from askcause.progress import tracked
 from askcause.questions import Effect, Uplift
 from askcause.study import Study
 

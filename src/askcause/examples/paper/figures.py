@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from askcause.core.style import BLUE, GREEN, INK, RED, drawing
 from askcause.examples.paper.claims import CORPORATE, RESIDENTIAL
 from askcause.examples.paper.experiments import (
     ALL,
@@ -22,7 +23,6 @@ from askcause.examples.paper.experiments import (
 from askcause.explain import draw_rows
 from askcause.render.graph_picture import plot_graph
 from askcause.render.plots import draw_beeswarm, draw_intervals, headline, label_rows
-from askcause.render.style import BLUE, GREEN, INK, RED, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

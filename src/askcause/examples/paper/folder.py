@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from askcause.errors import InputError
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike, check_target, replacing
+from askcause.data.writing import write_table
 from askcause.examples.paper import figures
 from askcause.examples.paper.claims import Claim
 from askcause.examples.paper.experiments import ALL, NO_VISITS, Findings
-from askcause.files import PathLike, check_target, replacing
-from askcause.table.writing import write_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,0 +1,83 @@
+"""Names, lists and numbers as they read in a sentence."""
+
+import difflib
+import math
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterable
+
+from askcause.core.notices import Notice
+
+WIDTH = 100
+# Characters that steer a terminal or reorder a line, and those that no encoding can write.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def folded(text: str) -> str:
+    """The form in which two spellings of one name or value are equal."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
+def listed(items: Iterable[object], joiner: str = "and", most: int = 8) -> str:
+    """`a, b and c`, cut short after `most` items."""
+    texts = [shown(item) for item in items]
+    if len(texts) > most:
+        texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
+    if len(texts) < 2:
+        return "".join(texts)
+    return f"{', '.join(texts[:-1])} {joiner} {texts[-1]}"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """` Did you mean 'Age'?`, or nothing where no known name is near."""
+    by_folded = {folded(candidate): candidate for candidate in known}
+    nearest = difflib.get_close_matches(folded(name), by_folded, n=1)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def counted(number: float, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
+def shown(value: object) -> str:
+    """A table's value as its owner would type it."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(shown, value))})"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def rounded(number: float, digits: int = 3) -> str:
+    """An estimate to about `digits` significant digits, in plain notation unless it is tiny."""
+    if number == 0 or not math.isfinite(number) or abs(number) < 1e-5:
+        return f"{number + 0.0:.{digits}g}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(number))))
+    return f"{number:,.{decimals}f}"
+
+
+def inert(text: object) -> str:
+    """One line in which control characters, such as a terminal's escape codes, are spelled out."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def wrapped(text: str, lead: str = "", hang: int = 0) -> str:
+    """One paragraph, with `lead` before its first line and the others aligned under it."""
+    return textwrap.fill(
+        inert(text),
+        WIDTH,
+        initial_indent=lead,
+        subsequent_indent=" " * (len(lead) + hang),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def titled(title: str, paragraphs: Iterable[str], points: Iterable[str]) -> str:
+    """A heading, with its paragraphs and points wrapped beneath it."""
+    prose = [wrapped(paragraph, "  ") for paragraph in paragraphs]
+    return "\n".join([inert(title), *prose, *(wrapped(point, "  - ") for point in points)])
+
+
+def warnings_text(warnings: Iterable[Notice]) -> str:
+    return "\n".join(wrapped(f"Warning ({warning.code}): {warning.message}", hang=2) for warning in warnings)

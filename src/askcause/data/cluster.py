@@ -1,0 +1,73 @@
+"""Taking a question to a Dask cluster, so that the table stays there.
+
+The question runs as one task. It has all the workers count the table, and fits its models on the counted rows
+where it is. So the answer is the one that a single machine gives, and a lost worker only costs a retry.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from askcause.core.errors import AskcauseError, InputError
+from askcause.core.extras import optional
+
+Outcome = TypeVar("Outcome")
+
+SECONDS_TO_CONNECT = 10
+
+
+def spread(data: Any, paths: Sequence[Path]) -> Any:
+    """Parquet files as a Dask frame, which the workers read in parts. Other data as they are."""
+    if not paths or any(path.suffix.lower() != ".parquet" for path in paths):
+        return data
+    return optional("dask.dataframe", "dask").read_parquet(str(Path(os.fspath(data)).expanduser().absolute()))
+
+
+def on_cluster(work: Callable[[], Outcome], scheduler: str | None = None) -> Outcome:
+    """Do `work` on a worker of the cluster at `scheduler`, or of the current client's; with neither, here."""
+    with _client(scheduler) as client:
+        if client is None:
+            return work()
+        if not client.nthreads():
+            raise InputError("The Dask cluster has no workers. Start some, with askcause installed.")
+        try:
+            outcome: Outcome = client.submit(_as_a_client, work, pure=False).result()
+        except AskcauseError:
+            raise
+        except Exception as error:  # a lost worker, a lost scheduler, a worker that lacks a package or a file
+            raise InputError(
+                f"The Dask cluster could not finish: {type(error).__name__}: {error} Each worker needs "
+                "the same askcause, access to the data, and memory for the plan's columns."
+            ) from error
+        return outcome
+
+
+@contextmanager
+def _client(scheduler: str | None) -> Iterator[Any]:
+    if scheduler is None:
+        try:
+            current = sys.modules["distributed"].default_client()
+        except (KeyError, ValueError):
+            current = None
+        yield current
+        return
+    distributed = optional("distributed", "dask")
+    try:
+        client = distributed.Client(scheduler, set_as_default=False, timeout=SECONDS_TO_CONNECT)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler!r}: {error}. Check the address."
+        ) from error
+    with client:
+        yield client
+
+
+def _as_a_client(work: Callable[[], Outcome]) -> Outcome:
+    """Give up this worker's slot while waiting, so that it can count too."""
+    from distributed import worker_client
+
+    with worker_client() as client, client.as_current():
+        return work()

@@ -1,0 +1,202 @@
+"""Features as the columns of a linear model: lines, curves, levels, blanks and their products."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from askcause.core.kinds import Floats
+from askcause.fit.task import Features
+
+MOST_LEVELS = 60
+KNOTS = 41
+WAVES = 9
+DECAY = 1.5
+FINEST = 12
+FURTHEST = 4  # standard deviations
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One way to read one column as `width` numbers. A blank reads as 0 in all but `blank`.
+
+    A `line` or a `curve` first maps the column from `points` to `heights`, and is flat beyond them. The line
+    is that number; between two neighbouring values it is a step. The curve is its first Chebyshev
+    polynomials: cosine waves, each fainter than the last, so that one penalty favours smoothness. `levels`
+    mark the codes in `points`, and `blank` marks NaN.
+    """
+
+    column: int
+    kind: Literal["line", "curve", "levels", "blank"]
+    width: int = 1
+    points: tuple[float, ...] = ()
+    heights: tuple[float, ...] = ()
+
+    def expand(self, values: Floats) -> Floats:
+        """One row for each of this shape's numbers, which keeps them contiguous."""
+        x = values[:, self.column]
+        if self.kind == "blank":
+            return np.isnan(x)[None].astype(float)
+        if self.kind == "levels":
+            return np.array([x == code for code in self.points], dtype=float)
+        if self.kind == "line":
+            (least, greatest), (low, high) = self.points, self.heights
+            expanded = low + (np.clip(x[None], least, greatest) - least) / (greatest - least) * (high - low)
+        else:
+            expanded = np.ones((self.width + 1, len(x)))
+            expanded[1] = np.interp(x, self.points, self.heights)
+            twice = 2 * expanded[1]
+            for wave in range(2, self.width + 1):
+                np.multiply(twice, expanded[wave - 1], out=expanded[wave])
+                expanded[wave] -= expanded[wave - 2]
+            expanded = expanded[1:]
+            expanded *= 2 / np.arange(1, self.width + 1)[:, None] ** DECAY
+        expanded[:, np.isnan(x)] = 0
+        return expanded
+
+
+@dataclass(frozen=True)
+class Term:
+    """A product of shapes, with one penalty. The penalties of a `family` are drawn together."""
+
+    shapes: tuple[Shape, ...]
+    family: str
+
+    @cached_property
+    def width(self) -> int:
+        return math.prod(shape.width for shape in self.shapes)
+
+    def mapped(self, change: Callable[[Shape], Shape]) -> "Term":
+        return replace(self, shapes=tuple(map(change, self.shapes)))
+
+
+def total_width(terms: Sequence[Term]) -> int:
+    return sum(term.width for term in terms)
+
+
+class Basis:
+    """Design matrices for some rows. Each shape is expanded once."""
+
+    def __init__(self, values: Floats, precision: type = np.float64) -> None:
+        self.values, self.precision = values, precision
+        self._expanded: dict[object, Floats] = {}
+
+    def design(self, terms: Sequence[Term]) -> Floats:
+        """The design matrix, transposed: one row for each coefficient."""
+        matrix: Floats = np.empty((total_width(terms), len(self.values)), self.precision)
+        products = (itertools.product(*map(self._expand, term.shapes)) for term in terms)
+        for row, factors in zip(matrix, itertools.chain.from_iterable(products), strict=True):
+            if len(factors) < 2:
+                row[:] = factors[0] if factors else 1
+            else:
+                np.multiply(factors[0], factors[1], out=row)
+            for factor in factors[2:]:
+                row *= factor
+        return matrix
+
+    def _expand(self, shape: Shape) -> Floats:
+        # A curve of few waves is the top of the same curve with more.
+        key = (shape.column, shape.kind, shape.points)
+        if len(self._expanded.get(key, ())) < shape.width:
+            self._expanded[key] = shape.expand(self.values).astype(self.precision, copy=False)
+        return self._expanded[key][: shape.width]
+
+
+def design(terms: Sequence[Term], values: Floats) -> Floats:
+    return Basis(values).design(terms)
+
+
+def choose_terms(shapes: Sequence[Shape], treatments: int, most_columns: int) -> tuple[Term, ...]:
+    """The intercept and the straight terms; then squares, modifiers and curves, as room allows."""
+    settable = [shape for shape in shapes if shape.column < treatments]
+    others = [shape for shape in shapes if shape not in settable and shape.kind != "curve"]
+    curves = [shape for shape in shapes if shape not in settable and shape.kind == "curve"]
+    terms = [
+        Term((), "free"),
+        *(Term((shape,), "dose" if shape.kind == "curve" else "free") for shape in settable),
+        *(Term((shape,), "straight") for shape in others),
+    ]
+
+    def room() -> int:
+        return most_columns - total_width(terms)
+
+    bent = {shape.column for shape in shapes if shape.kind == "curve"}
+    squares = [
+        Term((tamed(shape),) * 2, "square")
+        for shape in shapes
+        if shape.kind == "line" and shape.column in bent
+    ]
+    straight = [shape for shape in settable if shape.kind != "curve"]
+    pairs = [*itertools.combinations(straight, 2), *itertools.product(straight, others)]
+    for family in (squares, [Term(pair, "modifier") for pair in pairs]):
+        if total_width(family) <= room():
+            terms += family
+    if curves and (waves := room() // len(curves)) > 2:
+        terms += [Term((coarser(curve, waves),), "curve") for curve in curves]
+    return tuple(terms)
+
+
+def shapes_of(features: Features, weight: Floats, waves: int = 0) -> Iterator[Shape]:
+    """Every shape that a column allows, with curves of up to `waves` waves. The target plays no part."""
+    for column, categories in enumerate(features.categories):
+        x = features.values[:, column]
+        filled = ~np.isnan(x)
+        if filled.any() and not filled.all():
+            yield Shape(column, "blank")
+        distinct, position = np.unique(x[filled], return_inverse=True)
+        if len(distinct) < 2:
+            continue
+        mass = np.bincount(position, weight[filled]).astype(float) + 1e-12
+        if categories:
+            most = len(distinct) if column < features.treatments else MOST_LEVELS
+            commonest = np.sort(distinct[np.argsort(-mass, kind="stable")[:most]])
+            yield Shape(column, "levels", len(commonest), tuple(commonest.tolist()))
+            continue
+        yield _line(column, distinct, mass)
+        if waves and len(distinct) > 2:
+            yield _curve(column, distinct, mass, min(waves, len(distinct) - 1))
+
+
+def tamed(shape: Shape) -> Shape:
+    """A line that is flat beyond a few standard deviations: one outlier, squared, can outweigh a table."""
+    if shape.kind != "line":
+        return shape
+    heights = np.clip(shape.heights, -FURTHEST, FURTHEST)
+    points = np.interp(heights, shape.heights, shape.points)
+    return replace(shape, points=tuple(points.tolist()), heights=tuple(heights.tolist()))
+
+
+def coarser(shape: Shape, waves: int) -> Shape:
+    """A curve with at most so many waves."""
+    return replace(shape, width=min(shape.width, waves)) if shape.kind == "curve" else shape
+
+
+def finer(shape: Shape) -> Shape:
+    """A curve with more waves, as far as its knots allow."""
+    return replace(shape, width=min(FINEST, len(shape.points) - 1)) if shape.kind == "curve" else shape
+
+
+def _line(column: int, distinct: Floats, mass: Floats) -> Shape:
+    ends, mean = distinct[[0, -1]], np.average(distinct, weights=mass)
+    spread = np.sqrt(np.average((distinct - mean) ** 2, weights=mass))
+    if len(distinct) == 2:  # a rare mark must not count as a huge step
+        spread = (ends[1] - ends[0]) / 2
+    return Shape(column, "line", 1, tuple(ends.tolist()), tuple(((ends - mean) / spread).tolist()))
+
+
+def _curve(column: int, distinct: Floats, mass: Floats, waves: int) -> Shape:
+    """Waves run over a blend of the column's scale and its ranks, so skew and heaps do no harm."""
+    rank = (np.cumsum(mass) - mass / 2) / mass.sum()
+    knots = np.arange(len(distinct))
+    if len(distinct) > KNOTS:
+        shares = (1 - np.cos(np.linspace(0.05, np.pi - 0.05, KNOTS))) / 2
+        found = np.searchsorted(np.cumsum(mass) / mass.sum(), shares)
+        heaps = np.flatnonzero(mass > mass.sum() / KNOTS)
+        knots = np.unique(np.clip([*found, *(heaps - 1), *(heaps + 1)], 0, len(distinct) - 1))
+    points, rank = distinct[knots], rank[knots]
+    place = ((points - points[0]) / np.ptp(points) + (rank - rank[0]) / np.ptp(rank)) / 2
+    return Shape(column, "curve", waves, tuple(points.tolist()), tuple((-np.cos(np.pi * place)).tolist()))

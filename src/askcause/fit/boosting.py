@@ -1,0 +1,110 @@
+"""LightGBM on what a first model left unexplained, grown in every fold at once."""
+
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from askcause.core.kinds import Floats, Ints
+from askcause.fit.task import Fold, Task, evenly, logistic
+from askcause.fit.threads import side_by_side
+
+if TYPE_CHECKING:
+    from lightgbm import Booster, Dataset
+
+TREES_A_ROUND = 10
+MOST_ROUNDS = 100
+PATIENCE = 3
+LEAST_GAIN = 2e-4
+UNDERSMOOTHING = 3
+MOST_JUDGING_ROWS = 500_000
+
+
+def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["Booster | None"]:
+    """Trees for each fold that correct its `starts`, or None where no tree helps.
+
+    All folds stop together, at their least total held-out loss. That one number is all that they share.
+    """
+    import lightgbm
+
+    settings = _settings(task)
+    categorical = [column for column, size in enumerate(task.features.categories) if size]
+    binned = lightgbm.Dataset(
+        task.features.values, task.target, categorical_feature=categorical, params=settings
+    )
+    binned.construct()
+
+    def part(rows: Ints, weight: Floats, start: Floats) -> "Dataset":
+        subset = binned.subset([])
+        subset.used_indices = rows  # type: ignore[assignment]  # as an argument, they become a Python list
+        # `set_weight` and `set_init_score` would each keep a second copy.
+        return subset.construct().set_field("weight", weight).set_field("init_score", start[rows])
+
+    def planted(fold: Fold, judge: Fold, start: Floats) -> "Booster":
+        booster = lightgbm.Booster(settings, part(*fold.training(task.weight), start))
+        return booster.add_valid(part(judge.rows, judge.held_weight(task.weight), start), "held out")
+
+    def grown(booster: "Booster", judge: Fold) -> float:
+        booster.reset_parameter({"verbosity": -1})  # LightGBM keeps this setting for each thread
+        for _ in range(TREES_A_ROUND):
+            booster.update()
+        return float(booster.eval_valid()[0][2] * judge.held_weight(task.weight).sum())
+
+    judges = [_judge(fold) for fold in folds]
+    losses = [sum(map(_loss, itertools.repeat(task), judges, starts))]
+    boosters = side_by_side(planted, folds, judges, starts)
+    best = 0
+    while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS:
+        losses.append(sum(side_by_side(grown, boosters, judges)))
+        if losses[-1] < losses[best] * (1 - LEAST_GAIN):
+            best = len(losses) - 1
+        elif not best and losses[-1] > losses[0]:
+            break  # trees that do harm before any good have nothing to find
+    if not best:
+        return [None] * len(folds)
+    if task.averaged:  # the least loss leaves faint structure half learnt, while noise would average out
+        best = min(best * UNDERSMOOTHING, MOST_ROUNDS)
+        for _ in range(len(losses) - 1, best):
+            side_by_side(grown, boosters, judges)
+    texts = [booster.model_to_string(num_iteration=best * TREES_A_ROUND) for booster in boosters]
+    return [lightgbm.Booster(model_str=text) for text in texts]
+
+
+def _judge(fold: Fold) -> Fold:
+    """Enough of the held-out rows to tell when to stop."""
+    kept = evenly(len(fold.rows), MOST_JUDGING_ROWS)
+    return Fold(fold.rows[kept], fold.share[kept])
+
+
+def _loss(task: Task, fold: Fold, start: Floats) -> float:
+    target, scores = task.target[fold.rows], start[fold.rows]
+    each = -np.log(logistic(scores * (2 * target - 1))) if task.binary else (target - scores) ** 2
+    return float(fold.held_weight(task.weight) @ each)
+
+
+def _settings(task: Task) -> dict[str, Any]:
+    rows = float(task.weight.sum())
+    # Leaves are sized by weight, not by counted rows; a binary row weighs p(1 - p).
+    rate = float(np.average(task.target, weights=task.weight))
+    row_weight = max(rate * (1 - rate), 0.02) if task.binary else 1.0
+    return {
+        "objective": "binary" if task.binary else "l2",
+        "learning_rate": 0.1 if rows <= 50_000 else 0.2,
+        "num_leaves": 8 if rows <= 20_000 else 31,
+        "min_data_in_leaf": 1,
+        "min_sum_hessian_in_leaf": 15 * row_weight,
+        "lambda_l2": 5 * row_weight,
+        "max_delta_step": 2.0 if task.binary else 0.0,
+        "max_bin": 255,
+        "min_data_in_bin": 1,
+        "bin_construct_sample_cnt": 30_000,
+        "min_data_per_group": 1,
+        "cat_smooth": 1,
+        "feature_pre_filter": False,
+        "num_threads": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "seed": task.seed,
+        "verbosity": -1,
+    }

@@ -1,0 +1,166 @@
+"""The one cross-fitter: every row is predicted by models that never saw it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats, Ints, Mask
+from askcause.core.progress import tracked
+from askcause.core.words import counted
+from askcause.fit import default
+from askcause.fit.calibration import calibrated
+from askcause.fit.cells import CellMeans, fit_cell_means
+from askcause.fit.custom import MOST_TRAINING_ROWS, CustomLearner
+from askcause.fit.folds import folds_and_repeats, split
+from askcause.fit.task import Features, Fold, Model, Task
+from askcause.fit.threads import one_blas_thread, side_by_side
+
+ROWS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One model for each fold. Cell means need no folds: they are one model, with one fold of all rows."""
+
+    task: Task
+    models: Sequence[Model]
+    folds: Sequence[Fold]
+
+    @property
+    def cell_means(self) -> bool:
+        return isinstance(self.models[0], CellMeans)
+
+    def held_out(self, features: Features | None = None, *, arm: Sequence[float] | None = None) -> Floats:
+        """Predictions for the training rows: as they are, as `features` has them, or all set to `arm`."""
+        features = features or self.task.features
+
+        def predicted(model: Model, fold: Fold) -> Floats:
+            batches = map(features.take, np.array_split(fold.rows, len(fold.rows) // ROWS_AT_ONCE + 1))
+            return np.concatenate(
+                [model.predict((one if arm is None else one.set_to(arm)).values) for one in batches]
+            )
+
+        total, shares = np.zeros((2, len(features.values)))
+        with one_blas_thread():
+            parts = side_by_side(predicted, self.models, self.folds)
+        for part, fold in zip(parts, self.folds, strict=True):
+            total[fold.rows] += fold.share * part
+            shares[fold.rows] += fold.share
+        return total / shares
+
+    def residuals(self, held_out: Floats | None = None) -> Floats:
+        """The target less its prediction. A cell's mean has seen its rows, so theirs are widened to match."""
+        left = self.task.target - (self.held_out() if held_out is None else held_out)
+        if isinstance(model := self.models[0], CellMeans):
+            units = np.maximum(model.units_behind(self.task.features.values), 2)
+            left *= np.sqrt(units / (units - 1))
+        return left
+
+    def predict(self, values: Floats) -> Floats:
+        """Predictions for new rows: the mean of the folds' models."""
+        return predict_together(self.models, values)
+
+
+def predict_together(models: Sequence[Model], values: Floats) -> Floats:
+    with one_blas_thread():
+        return np.asarray(np.mean(side_by_side(lambda model: model.predict(values), models), axis=0))
+
+
+class CrossFitter:
+    """Fits any number of models to one set of counted rows, all on the same folds."""
+
+    def __init__(
+        self,
+        count: Floats,
+        weight: Floats,
+        cluster: Ints | None,
+        learner: CustomLearner | None,
+        seed: int,
+        folds: int | None = None,
+    ) -> None:
+        """With `folds`, the rows are split just once into so many: quicker, for work that takes many fits."""
+        self.count = count
+        # Without weights one array serves as both, which matters beside a huge table.
+        self.weight = count if np.array_equal(count, weight) else weight * (count.sum() / weight.sum())
+        self.cluster = cluster
+        self.learner = learner
+        self.seed = seed
+        self._folds_and_repeats = (folds, 1) if folds else folds_and_repeats(count.sum())
+        self._used_folds = False
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        rng, (folds, repeats) = np.random.default_rng(self.seed), self._folds_and_repeats
+        dealt = [fold for _ in range(repeats) for fold in split(self.count, self.cluster, folds, rng)]
+        return [fold for fold in dealt if len(fold.rows)]
+
+    def fit(
+        self,
+        features: Features,
+        target: Floats,
+        weight: Floats | Mask | None = None,
+        *,
+        smooth: bool = False,
+        averaged: bool = False,
+    ) -> Fit:
+        """Learn the mean of `target`. `weight` multiplies the rows' own; a mask picks the rows to learn from.
+
+        `smooth` rules out cell means, which have seen the rows that they predict. `averaged` is as in `Task`.
+        """
+        weight = self.weight if weight is None else self.weight * weight
+        task = replace(Task.of(features, target, weight, self.seed), averaged=averaged)
+        wants_cells = not smooth and (self.learner is None or not features.categories)
+        if wants_cells and weight.any() and (cells := fit_cell_means(task, self.count, self.cluster)):
+            return Fit(task, [cells], [Fold(np.arange(len(target)), np.ones(len(target)))])
+        if any(len(fold.training(weight)[0]) < 2 for fold in self.folds):
+            units = "rows" if self.cluster is None else "clusters"
+            raise InputError(
+                f"There are too few {units} to fit a model on some and test it on others. Get more."
+            )
+        self._used_folds = True
+        if self.learner:
+            return Fit(task, self.learner.fit(task, self.folds), self.folds)
+        with one_blas_thread():
+            return Fit(task, default.fit_default(task, self.folds), self.folds)
+
+    def cells_by_fold(self, features: Features, target: Floats, weight: Floats | Mask) -> Fit | None:
+        """Cell means for each fold, made without it; None unless every cell is well filled."""
+        task, models = Task.of(features, target, self.weight * weight, self.seed), []
+        for fold in self.folds:
+            left = np.ones(len(target))
+            left[fold.rows] -= fold.share
+            without = replace(task, weight=task.weight * left)
+            if not (means := fit_cell_means(without, self.count * left, self.cluster)):
+                return None
+            models.append(means)
+        return Fit(task, models, self.folds)
+
+    def chances(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], bool]:
+        """Calibrated held-out probabilities of some exclusive events, and whether they are cell means."""
+        complementary = len(happened) == 2 and bool((happened[0] | happened[1]).all())
+        chances, cell_means = [], True
+        for event in tracked(happened[1:] if complementary else happened, "Modelling who is treated"):
+            fit = self.fit(features, event.astype(float))
+            chance = fit.held_out()
+            chances.append(chance if fit.cell_means else calibrated(chance, fit.task.target, self.weight))
+            cell_means &= fit.cell_means
+        return [1 - chances[0], chances[0]] if complementary else chances, cell_means
+
+    def __str__(self) -> str:
+        """A sentence on the models fitted so far."""
+        if not self._used_folds:
+            return "The models are cell means: every cell is well filled."
+        folds, repeats = self._folds_and_repeats
+        splits = f" and averaged over {repeats} splits" if repeats > 1 else ""
+        told = f"Models: {self.learner or default.DESCRIPTION}, cross-fitted over {folds} folds{splits}"
+        training = 1 - 1 / folds
+        if self.learner and self.count.sum() * training > MOST_TRAINING_ROWS:
+            told += f"; each learnt from a sample of {counted(MOST_TRAINING_ROWS, 'row')}"
+        elif self.learner and not np.allclose(self.weight, self.count):
+            told += "; each learnt from rows repeated in proportion to their weights"
+        elif not self.learner and len(self.count) * training > default.MOST_LINEAR_ROWS:
+            told += f"; the linear part learnt from {counted(default.MOST_LINEAR_ROWS, 'evenly spaced row')}"
+        return f"{told} (seed {self.seed})."

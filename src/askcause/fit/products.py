@@ -1,0 +1,63 @@
+"""The products of columns that a linear model's residuals call for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from askcause.core.kinds import Floats
+from askcause.fit.basis import Basis, Shape, Term
+from askcause.fit.task import Task, row_variances
+
+WAVES_IN_A_PRODUCT = 4
+MOST_MULTIPLICATIONS = 4e8
+
+
+def called_for(
+    task: Task, residual: Floats, shapes: Sequence[Shape], terms: Sequence[Term], room: int
+) -> list[Term]:
+    """The products that explain more of the residuals than chance would, in at most `room` columns.
+
+    A candidate is one of `shapes`, or a product already among `terms`, times another column's shape.
+    """
+    if len(shapes) < 2:
+        return []
+    factors = [Term((shape,), "product") for shape in shapes]
+    stems = [*factors, *(term for term in terms if term.family == "product")]
+    surprise = _surprise(task, residual, stems, factors)
+    # About the largest that so many idle candidates would give. A false one costs little: it gets a penalty.
+    by_chance = np.sqrt(2 * np.log(surprise.size / 2)) - 0.5
+    known = {frozenset(term.shapes) for term in terms}
+    chosen: dict[frozenset[int], Term] = {}
+    for stem, factor in sorted(
+        np.argwhere(surprise > by_chance).tolist(), key=lambda at: -surprise[at[0], at[1]]
+    ):
+        term = Term((*stems[stem].shapes, shapes[factor]), "product")
+        columns = frozenset(shape.column for shape in term.shapes)
+        new = (
+            len(columns) == len(term.shapes) and columns not in chosen and frozenset(term.shapes) not in known
+        )
+        if new and term.width <= room:
+            chosen[columns] = term
+            room -= term.width
+    return list(chosen.values())
+
+
+def _surprise(task: Task, residual: Floats, stems: Sequence[Term], factors: Sequence[Term]) -> Floats:
+    """The score test of each stem times each factor, as a normal deviate, by two matrix products."""
+    widths = [np.array([term.width for term in side]) for side in (stems, factors)]
+    # Counted rows are sorted, so evenly spaced ones are a fair sample.
+    rows = slice(
+        None, None, int(len(residual) * widths[0].sum() * widths[1].sum() / MOST_MULTIPLICATIONS) + 1
+    )
+    weight, residual, basis = task.weight[rows], residual[rows], Basis(task.features.values[rows], np.float32)
+    left = basis.design(stems)
+    right = left[: widths[1].sum()]  # the stems begin with the factors
+    variance = row_variances(residual, weight)
+    scores = left @ (right * (weight * residual).astype(np.float32)).T
+    variances = left**2 @ (right**2 * (weight * variance).astype(np.float32)).T
+    squares = scores.astype(float) ** 2 / (variances.astype(float) + 1e-30)
+    for axis, width in enumerate(widths):
+        squares = np.add.reduceat(squares, np.cumsum(width) - width, axis=axis)
+    # Wilson and Hilferty's cube root turns a chi-square into a normal deviate.
+    freedom = np.outer(*widths)
+    return np.asarray((np.cbrt(squares / freedom) - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom)))

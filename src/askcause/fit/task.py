@@ -1,0 +1,100 @@
+"""What a learner is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from askcause.core.kinds import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A matrix in which blanks are NaN.
+
+    `categories` gives, for each column, how many unordered codes it holds, or 0 for a number. The first
+    `treatments` columns are those that will be set to other values: a learner takes care over their effect.
+    """
+
+    values: Floats
+    categories: tuple[int, ...]
+    treatments: int = 0
+
+    def set_to(self, arm: Sequence[float] | Floats) -> "Features":
+        """The same rows with the treatments set to `arm`: one setting for all, or one for each row."""
+        values = self.values.copy(order="F")
+        values[:, : self.treatments] = arm
+        return replace(self, values=values)
+
+    def take(self, rows: Ints) -> "Features":
+        """Some of the rows, each column still contiguous."""
+        return replace(self, values=self.values.T.take(rows, axis=1).T)
+
+    def without_treatments(self) -> "Features":
+        """The other columns, with no copy made."""
+        return Features(self.values[:, self.treatments :], self.categories[self.treatments :])
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Learn the mean of `target` given `features`. `weight` is on the scale of rows: 3 counts as three.
+
+    `averaged` says that only averages of the predictions matter, so that bias costs more than noise.
+    """
+
+    features: Features
+    target: Floats
+    weight: Floats
+    seed: int
+    binary: bool = False
+    averaged: bool = False
+
+    @classmethod
+    def of(cls, features: Features, target: Floats, weight: Floats, seed: int) -> "Task":
+        """Rows of no weight may have any target."""
+        if not weight.all():
+            target = np.where(weight > 0, target, 0.0)
+        return cls(features, target, weight, seed, binary=bool(np.isin(target, (0, 1)).all()))
+
+    def on(self, rows: Ints, weight: Floats) -> "Task":
+        """The same task on some of the rows, with these weights."""
+        return replace(self, features=self.features.take(rows), target=self.target[rows], weight=weight)
+
+
+class Model(Protocol):
+    def predict(self, values: Floats) -> Floats:
+        """The target's mean for each row of a feature matrix."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """The counted `rows` that are held out, and the `share` of each one's count that is."""
+
+    rows: Ints
+    share: Floats
+
+    def held_weight(self, weight: Floats) -> Floats:
+        """The weight of `rows` that lies in this fold."""
+        return weight[self.rows] * self.share
+
+    def training(self, weight: Floats) -> tuple[Ints, Floats]:
+        """The rows that a model for this fold may learn from, and their weights."""
+        left = weight.copy()
+        left[self.rows] *= 1 - self.share
+        rows = np.flatnonzero(left > 0)
+        return rows, left[rows]
+
+
+def evenly(rows: int, most: int) -> Ints:
+    """The places of at most `most` of so many rows. Rows are sorted, so even spacing samples them fairly."""
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.int64)
+
+
+def row_variances(residual: Floats, weight: Floats) -> Floats:
+    """For a score test. Halfway to the pooled variance: a row's own square is too noisy for a rare term."""
+    return np.asarray((residual**2 + np.average(residual**2, weights=weight)) / 2)
+
+
+def logistic(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))

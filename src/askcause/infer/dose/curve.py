@@ -1,0 +1,168 @@
+"""A smooth curve in the dose, fitted by a regression that holds the covariates level along it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from askcause.core.kinds import Floats, Ints
+from askcause.data.rows import Rows
+from askcause.infer.dose.splines import Spline, heaps
+from askcause.infer.intervals import Estimate, mean
+
+MOST_BENDS, BENDS_OF_A_MODIFIER = 60, 3
+# Prior variances are this many times those that predict best, which keeps the bias well inside the interval.
+UNDERSMOOTHING = 16
+# However straight the data look, this many of the curve's shapes are at least half free.
+FREEST_SHAPES = 2
+ROUNDS = 30
+ROWS_AT_ONCE = 8_192
+# The families of columns, each with one penalty. The last two are products of dose and covariates.
+LINE, LEVELLED, BEND, TILT, WARP = range(5)
+
+
+class Basis:
+    """A spline of the dose, the covariates, and products of the two.
+
+    The covariates are centred, so the spline alone gives the mean over all rows.
+
+    Args:
+        indices: Numbers that say which doses each row tends to get. The curve may differ along them.
+        covariates: More rows of numbers, to be held level.
+    """
+
+    def __init__(self, rows: Rows, doses: Floats, indices: Sequence[Floats], covariates: Floats) -> None:
+        self.rows, self.doses = rows, doses
+        # On the scale of independent rows of equal weight.
+        self.weight = weight = rows.weight * rows.weight.sum() / rows.weight_squares.sum()
+        self.heaps = heaps(doses, weight)
+        self.fine = Spline.over(doses, weight, min(round(5 * rows.total**0.2), MOST_BENDS))
+        self.coarse = Spline.over(doses, weight, BENDS_OF_A_MODIFIER)
+        modifiers = list(_curves_of(indices, weight))
+        self.levelled = np.vstack([*modifiers, covariates])
+        self.levelled -= (self.levelled @ weight / weight.sum())[:, None]
+        self.modifiers = sum(map(len, modifiers))
+        sizes = [len(block) for block in self._blocks(doses[:1], self.levelled[:, :1])]
+        self.family = np.repeat(np.arange(len(sizes)), sizes)
+
+    def parts(self) -> Iterator[tuple[slice, Floats]]:
+        """Some rows at a time, with their design matrix transposed."""
+        for start in range(0, len(self.doses), ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
+            yield part, np.vstack(self._blocks(self.doses[part], self.levelled[:, part]))
+
+    def at(self, doses: Floats) -> Floats:
+        """For each dose, the mean column of all the rows if they had it."""
+        return np.vstack(self._blocks(doses, np.zeros((len(self.levelled), len(doses)))))
+
+    def departures(self, coefficients: Floats, dose: float) -> Floats:
+        """How far each row's fitted value at `dose` lies from their mean."""
+        width = len(self.levelled)
+        # A fitted value is linear in the covariates, so one step along each gives its slope.
+        steps = np.vstack(self._blocks(np.full(width, dose), np.eye(width))) - self.at(np.array([dose]))
+        return np.asarray(coefficients @ steps @ self.levelled)
+
+    def _blocks(self, doses: Floats, levelled: Floats) -> list[Floats]:
+        plain, modifiers = (
+            np.vstack([self.fine.line(doses), doses == self.heaps[:, None]]),
+            levelled[: self.modifiers],
+        )
+        products = [
+            (shapes[:, None] * modifiers).reshape(len(shapes) * len(modifiers), len(doses))
+            for shapes in (plain, self.coarse.bends(doses))
+        ]
+        return [np.vstack([np.ones(len(doses)), plain]), levelled, self.fine.bends(doses), *products]
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The mean at each dose asked about, the curve's degrees of freedom, and the doses given a step."""
+
+    means: list[Estimate]
+    freedom: float
+    heaps: Floats
+
+
+def fit_curve(basis: Basis, target: Floats, guide: Floats, offsets: Sequence[tuple[float, Floats]]) -> Curve:
+    """A ridge regression of `target`, averaged over the rows at each dose of `offsets`, plus its offset.
+
+    Read at a dose, the regression is a weighted sum of `target`. Its weights gather round that dose and
+    balance the covariates, as inverse densities would. Where no such weights exist they stay bounded, and
+    the answer leans on the outcome model.
+
+    The penalties leave room for the shapes of `guide` too: the outcome, less what does not depend on the
+    dose. A model's residuals alone would not do, since they look plain where it has followed the noise.
+    """
+    rows, weight = basis.rows, basis.weight
+    level = np.average(target, weights=weight)
+    targets = np.array([target - level, guide - np.average(guide, weights=weight)])
+    gram, moments = np.zeros((len(basis.family),) * 2), np.zeros((2, len(basis.family)))
+    for part, matrix in basis.parts():
+        weighted = matrix * weight[part]
+        gram += weighted @ matrix.T
+        moments += targets[:, part] @ weighted.T
+    least = _least_variances(gram, basis.family)
+    wanted = [
+        _best_variances(gram, one, float(squares), float(weight.sum()), basis.family, least)
+        for one, squares in zip(moments, targets**2 @ weight, strict=True)
+    ]
+    inverse = _penalised_inverse(
+        gram, np.maximum(UNDERSMOOTHING * np.max(wanted, axis=0), least)[basis.family]
+    )
+    coefficients, columns = inverse @ moments[0], basis.at(np.array([dose for dose, _ in offsets])).T
+    influences = np.empty((len(offsets), len(rows)))
+    for part, matrix in basis.parts():
+        pull = inverse @ matrix * weight[part]
+        leverage = np.minimum((pull * matrix).sum(axis=0) / rows.count[part], 0.9)
+        residual = (targets[0, part] - coefficients @ matrix) / np.sqrt(1 - leverage)
+        influences[:, part] = columns @ pull * residual / rows.weight[part]
+    means = [
+        mean(offset + basis.departures(coefficients, dose), rows) + Estimate(float(value), influence, rows)
+        for (dose, offset), value, influence in zip(
+            offsets, level + columns @ coefficients, influences, strict=True
+        )
+    ]
+    freedom = (inverse * gram).sum(axis=1)[np.isin(basis.family, (LINE, BEND))].sum()
+    return Curve(means, float(freedom), basis.heaps)
+
+
+def _curves_of(indices: Sequence[Floats], weight: Floats) -> Iterator[Floats]:
+    for index in indices:
+        spline = Spline.over(index, weight, BENDS_OF_A_MODIFIER)
+        yield from (spline.line(index), spline.bends(index) / BENDS_OF_A_MODIFIER)
+
+
+def _penalised_inverse(gram: Floats, variances: Floats) -> Floats:
+    """Scaled to a unit diagonal, so that huge and tiny prior variances both invert well."""
+    scale = 1 / np.sqrt(np.diag(gram) + 1 / variances)
+    scaled = gram * np.outer(scale, scale)
+    np.fill_diagonal(scaled, 1 + 1e-12)
+    return np.asarray(np.linalg.inv(scaled) * np.outer(scale, scale))
+
+
+def _best_variances(
+    gram: Floats, moments: Floats, squares: float, rows: float, family: Ints, least: Floats
+) -> Floats:
+    """Each penalised family's prior variance over the noise's, by MacKay's fixed point; 0 for the others."""
+    variances, learnt = least * UNDERSMOOTHING, np.arange(len(least)) >= BEND
+    for _ in range(ROUNDS):
+        inverse = _penalised_inverse(gram, np.where(learnt, variances, least)[family])
+        coefficients, freedom = inverse @ moments, (inverse * gram).sum(axis=1)
+        unexplained = squares - 2 * coefficients @ moments + coefficients @ gram @ coefficients
+        noise = max(float(unexplained), 1e-9 * squares, 1e-300) / max(rows - freedom.sum(), 1)
+        size, used = (np.bincount(family, part, len(least)) for part in (coefficients**2, freedom))
+        variances = np.clip(size / noise / np.maximum(used, 1e-9), least / 1e3, 1e6)
+    return np.asarray(variances * learnt)
+
+
+def _least_variances(gram: Floats, family: Ints) -> Floats:
+    """For a penalised family, the prior variance that half frees the shapes that the data measure best."""
+    free = family < BEND
+    least = [1e6, 1e2]
+    inverse = _penalised_inverse(gram[np.ix_(free, free)], np.array(least)[family[free]])
+    for one, shapes in ((BEND, FREEST_SHAPES), (TILT, 1), (WARP, 1)):
+        own = family == one
+        shared = gram[np.ix_(free, own)]
+        information = np.linalg.eigvalsh(gram[np.ix_(own, own)] - shared.T @ inverse @ shared)
+        least.append(1 / max(float(information[-shapes:][0]) if own.any() else 0, 1e-2))
+    return np.array(least)

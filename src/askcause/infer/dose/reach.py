@@ -1,0 +1,156 @@
+"""Which doses each kind of row tends to get, and what to tell the user about those that it does not."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from askcause.core.kinds import Floats, Mask
+from askcause.core.notices import Notice
+from askcause.core.words import counted, listed, rounded, shown
+from askcause.fit import CrossFitter, Features
+from askcause.fit.cells import cell_numbers
+from askcause.infer.dose.splines import heaps, normal_scores
+from askcause.infer.groups import Group
+from askcause.infer.regions import describe_region
+from askcause.infer.sample import Sample
+from askcause.infer.thin import FEW_EVENTS, FEW_ROWS
+from askcause.infer.weighted import quantiles
+from askcause.questions.values import Arm
+
+# A dose is out of a row's reach if it is this much less likely there than in the table as a whole.
+LEAST_SHARE_OF_USUAL_DENSITY = 0.05
+LEAST_SHARE_WORTH_A_WARNING = 0.1
+# Rows are near a dose within this share of the range of the middle 90% of doses.
+NEAR = 0.1
+FAR_SHARE = 0.01
+NARROWEST_SPREAD = 0.02
+
+
+class Reach:
+    """Models of who is in the largest heap of doses, and of the others' centre and spread in normal scores.
+
+    Attributes:
+        indices: The models' held-out predictions. Rows that agree in them get much the same doses.
+    """
+
+    def __init__(self, sample: Sample, doses: Floats) -> None:
+        self.sample, self.doses = sample, doses
+        [self.name] = sample.plan.question.treatments
+        self.indices: list[Floats] = []
+        self._ranges = {
+            group: (doses[group.members].min(), doses[group.members].max()) for group in sample.groups
+        }
+        if not sample.plan.covariates:
+            return
+        features, weight = sample.features(sample.plan.covariates), sample.rows.weight
+        found = [
+            heap for heap in heaps(doses, weight) if sample.rows.count[doses != heap].sum() >= 2 * FEW_ROWS
+        ]
+        self._heap = max(found, key=lambda heap: weight[doses == heap].sum(), default=np.nan)
+        rest, fitter = doses != self._heap, _fitter(sample, features)
+        scores = normal_scores(doses[rest], weight[rest], doses)
+        centre = fitter.fit(features, scores, rest).held_out()
+        distance = fitter.fit(features, np.abs(scores - centre), rest).held_out()
+        self.indices = [centre, np.maximum(distance * np.sqrt(np.pi / 2), NARROWEST_SPREAD)]
+        if found:
+            self.indices.append(fitter.fit(features, (~rest).astype(float)).held_out())
+
+    def covers(self, group: Group, arm: Arm) -> bool:
+        """Whether the group has the rows for a curve of its own, and the dose lies within theirs."""
+        least, greatest = self._ranges[group]
+        return bool(group.rows.worth() >= FEW_ROWS and least <= self.sample.codes(arm)[0] <= greatest)
+
+    def warnings(self, arms: Sequence[Arm]) -> list[Notice]:
+        found = [notice for group in self.sample.groups for notice in self._gaps(group, arms)]
+        return found + self._unreached([arm for arm in arms if self._within(arm)])
+
+    def _within(self, arm: Arm) -> bool:
+        return bool(self.doses.min() <= self.sample.codes(arm)[0] <= self.doses.max())
+
+    def _gaps(self, group: Group, arms: Sequence[Arm]) -> list[Notice]:
+        if group.rows.worth() < FEW_ROWS:
+            rows = "weights worth " * group.rows.weighted + counted(group.rows.worth(), "row")
+            return [
+                Notice(
+                    "no_interval",
+                    f"With {rows}{group.place}, the estimate is a model's guess and has no interval.",
+                )
+            ]
+        found = []
+        if outside := [arm for arm in arms if not self.covers(group, arm)]:
+            least, greatest = (shown(float(f"{end:.6g}")) for end in self._ranges[group])
+            beyond = f"{self._spelled(outside)}{group.place}"
+            message = (
+                f"The data do not reach {beyond}: they run from {least} to {greatest}. "
+                "There the estimate is a model's guess. Ask about values in that range."
+            )
+            found += [Notice("overlap", message), Notice("no_interval", f"There is no interval at {beyond}.")]
+        return found + self._thin(group, [arm for arm in arms if arm not in outside])
+
+    def _thin(self, group: Group, arms: Sequence[Arm]) -> list[Notice]:
+        """Warnings for the doses that have few rows near them, or few events."""
+        doses, count = self.doses[group.members], group.rows.count
+        first, low, high, last = quantiles(doses, count, (FAR_SHARE, 0.05, 0.95, 1 - FAR_SHARE))
+        sparse, uneventful, found = [], [], []
+        for arm in arms:
+            [dose] = self.sample.codes(arm)
+            near = count * (np.abs(doses - dose) <= NEAR * (high - low))
+            rows, events = near.sum(), near @ self.sample.outcome[group.members]
+            if rows < FEW_ROWS or not first <= dose <= last:
+                sparse.append(arm)
+            elif self.sample.event is not None and min(events, rows - events) < FEW_EVENTS:
+                uneventful.append(arm)
+        if sparse:
+            message = (
+                f"Few rows lie near {self._spelled(sparse)}{group.place}. "
+                "There the curve is drawn from farther rows, and its interval may be too narrow."
+            )
+            found.append(Notice("overlap", message))
+        if uneventful:
+            message = (
+                f"{self.sample.plan.question.on} hardly varies near {self._spelled(uneventful)}"
+                f"{group.place}, so the interval there may be too narrow."
+            )
+            found.append(Notice("few_rows", message))
+        return found
+
+    def _unreached(self, arms: Sequence[Arm]) -> list[Notice]:
+        if not self.indices:
+            return []
+        rows = self.sample.rows
+        shares = {arm: float(np.average(self._out_of_reach(arm), weights=rows.weight)) for arm in arms}
+        lacking = [arm for arm in arms if shares[arm] > LEAST_SHARE_WORTH_A_WARNING]
+        if not lacking:
+            return []
+        worst = max(lacking, key=shares.__getitem__)
+        region = describe_region(rows, self.sample.plan.covariates, self._out_of_reach(worst))
+        place = f", mostly where {region}" if region else ""
+        message = (
+            f"Some kinds of rows hardly ever come near {self._spelled(lacking)}. At {shown(worst[0])} they "
+            f"are {rounded(100 * shares[worst], 2)}% of all{place}. For them the answer is the model's "
+            "extrapolation, and the interval leaves part of that doubt out. Ask about more usual values, "
+            "or narrow the question with where."
+        )
+        return [Notice("overlap", message)]
+
+    def _out_of_reach(self, arm: Arm) -> Mask:
+        [dose], weight, rest = self.sample.codes(arm), self.sample.rows.weight, self.doses != self._heap
+        centre, spread, *heaped = self.indices
+        chance, usual = heaped[0] if heaped else 0.0, np.average(~rest, weights=weight)
+        if dose == self._heap:
+            return np.asarray(chance / usual < LEAST_SHARE_OF_USUAL_DENSITY)
+        [score] = normal_scores(self.doses[rest], weight[rest], np.array([dose]))
+        density = np.exp((score**2 - ((score - centre) / spread) ** 2) / 2) / spread
+        return np.asarray(density * (1 - chance) / (1 - usual) < LEAST_SHARE_OF_USUAL_DENSITY)
+
+    def _spelled(self, arms: Sequence[Arm]) -> str:
+        return f"{self.name} = {listed((arm[0] for arm in arms), 'or', most=6)}"
+
+
+def _fitter(sample: Sample, features: Features) -> CrossFitter:
+    """The sample's own, unless repeated rows are copies. A model would learn a copy's dose by heart."""
+    rows = sample.rows
+    if rows.total > len(rows) and len(cell_numbers(features.values)[1]) > len(rows) / 2:
+        return sample.settings.fitter(replace(rows, count=np.ones(len(rows)), weight_squares=rows.weight**2))
+    return sample.fitter

@@ -1,0 +1,98 @@
+"""The rows that `where` picks, and the groups that `by` makes of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from askcause.core.errors import InputError
+from askcause.core.kinds import Ints, Mask, Value
+from askcause.core.words import listed, shown
+from askcause.data.rows import Rows
+from askcause.infer.weighted import quantiles
+from askcause.questions.values import find_value
+from askcause.results import group_column
+
+MOST_GROUPS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """`rows` are those at `members` in the sample. `key` holds each `by` variable's value or range."""
+
+    key: Mapping[str, Value | None]
+    members: Ints
+    rows: Rows
+
+    @property
+    def cells(self) -> dict[str, Value | None]:
+        """The key, as columns of an answer."""
+        return {group_column(name): value for name, value in self.key.items()}
+
+    @property
+    def place(self) -> str:
+        """` where Profile = 1`, or nothing for the only group."""
+        return f" where {spelled(self.key)}" if self.key else ""
+
+
+def spelled(values: Mapping[str, Value | None]) -> str:
+    """`Profile = 1 and Region is blank`."""
+    return " and ".join(
+        f"{name} is blank" if value is None else f"{name} = {shown(value)}" for name, value in values.items()
+    )
+
+
+def conditions(rows: Rows, where: Mapping[str, Value]) -> dict[str, Value]:
+    """`where` in the table's own values. Some row must meet it."""
+    found = {
+        name: find_value(name, given, rows.frame[name].drop_nulls().unique().sort().to_list())
+        for name, given in where.items()
+    }
+    if not matching(rows, found).any():
+        raise InputError(f"No row has {spelled(found)}. Drop a condition from where.")
+    return found
+
+
+def matching(rows: Rows, values: Mapping[str, Value]) -> Mask:
+    found = np.ones(len(rows), dtype=bool)
+    for name, value in values.items():
+        found &= rows.frame[name].eq_missing(value).to_numpy()
+    return found
+
+
+def groups_of(rows: Rows, by: Sequence[str], where: Mapping[str, Value]) -> list[Group]:
+    inside = np.flatnonzero(matching(rows, where))
+    asked = rows if len(inside) == len(rows) else rows.take(inside)
+    if not by:
+        return [Group({}, inside, asked)]
+    labels = pl.DataFrame({str(position): _labels(asked, name) for position, name in enumerate(by)})
+    found = (
+        labels.with_columns(member=inside)
+        .group_by(labels.columns)
+        .agg("member")
+        .sort(labels.columns, nulls_last=True)
+    )
+    if found.height > MOST_GROUPS:
+        raise InputError(
+            f"Splitting by {listed(by)} makes {found.height:,} groups, and the limit is {MOST_GROUPS:,}. "
+            "Split by fewer variables, or ask for Uplift, which gives each row its own effect."
+        )
+    members = [part.to_numpy() for part in found["member"]]
+    keys = [dict(zip(by, key, strict=True)) for key in found.drop("member").rows()]
+    return [Group(key, part, rows.take(part)) for key, part in zip(keys, members, strict=True)]
+
+
+def _labels(rows: Rows, name: str) -> pl.Series:
+    """A discrete column as it is; a continuous one as the range of its quarter."""
+    column, values = rows.columns[name], rows.frame[name]
+    if column.levels is not None or values.null_count() == len(values):
+        return values
+    numbers = column.encode(values)
+    quarter = np.searchsorted(quantiles(numbers, rows.weight, (0.25, 0.5, 0.75)), numbers)
+    ranges = {}
+    for index in np.unique(quarter[~np.isnan(numbers)]).tolist():
+        part = values.filter(quarter == index)
+        ranges[index] = " to ".join(dict.fromkeys(map(shown, (part.min(), part.max()))))
+    named = pl.Series(quarter).set(values.is_null(), None).replace_strict(ranges, default=None)
+    return named.cast(pl.Enum(list(dict.fromkeys(ranges.values()))))

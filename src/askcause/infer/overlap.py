@@ -1,0 +1,127 @@
+"""Whether every kind of row has others to be compared with, and what to tell the user if not."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+
+from askcause.core.kinds import Floats, Mask
+from askcause.core.notices import Notice
+from askcause.core.words import counted, listed, rounded
+from askcause.data.rows import Rows
+from askcause.fit.cells import cell_numbers
+from askcause.infer.groups import spelled
+from askcause.infer.regions import describe_region
+from askcause.infer.sample import Sample, features_of
+from askcause.questions import Effect
+from askcause.questions.values import Arm
+
+# A row lacks a comparison if its chance of an arm is below both of these.
+LEAST_CHANCE = 0.02
+LEAST_SHARE_OF_USUAL_CHANCE = 0.1
+LEAST_SHARE_WORTH_A_WARNING = 0.02
+# A stratum without an arm is no accident if it should have held this many of its rows.
+SURPRISING_ABSENCE = 10
+MOST_CROSSED = 4
+MOST_WARNINGS = 3
+ALL_ASKED = "those asked about"
+
+
+def floored(
+    chance: Floats, received: Mask, rows: Rows, label: str, asked: float | None = None
+) -> tuple[Floats, list[str]]:
+    """Chances that are safe to divide by, and a sentence if that changed any row's weight.
+
+    The floor is 5 / (sqrt(n) log n), after Gruber et al. (2022), where n is the number of rows `asked` about.
+    It is lowered in step for an arm that is rare.
+    """
+    total = max(asked or rows.total, 30)
+    usual = np.average(received, weights=rows.weight)
+    floor = 5 / (math.sqrt(total) * math.log(total)) * min(1, 2 * usual)
+    raised = rows.count[received & (chance < floor)].sum()
+    note = f"The chance of {label} was raised to {rounded(floor, 2)} in {counted(raised, 'row')}."
+    return np.maximum(chance, floor), [note] if raised else []
+
+
+def overlap_warnings(
+    sample: Sample, received: Mapping[Arm, Mask], chance: Mapping[Arm, Floats], among: str = "all"
+) -> list[Notice]:
+    """A warning for each arm that part of the population hardly ever gets. The baseline comes first."""
+    if among == "overlap":
+        return []
+    baseline, *levels = received
+    population = np.ones(len(sample.rows), dtype=bool)
+    if among == "treated":
+        population = np.any([received[level] for level in levels], axis=0)
+    question = sample.plan.question
+    advice = "Narrow the question with where."
+    if isinstance(question, Effect) and sample.plan.route == "adjustment":
+        advice = 'Ask with among="overlap" for the effect among rows that could have gone either way.'
+    rows, covariates = sample.rows, sample.plan.covariates
+    gaps = (
+        lack_of_overlap(rows, covariates, sample.label(arm), received[arm], chance[arm], population)
+        for arm in ([baseline] if among == "treated" else received)
+    )
+    return extrapolations(gaps, advice)
+
+
+def extrapolations(gaps: Iterable[str | None], advice: str = "") -> list[Notice]:
+    """A warning for each of the first few gaps that `lack_of_overlap` found."""
+    doubt = "There the answer is the model's extrapolation, and the interval leaves that doubt out."
+    found = islice(filter(None, gaps), MOST_WARNINGS)
+    return [Notice("overlap", f"{gap} {doubt} {advice}".rstrip()) for gap in found]
+
+
+def lack_of_overlap(
+    rows: Rows,
+    covariates: Sequence[str],
+    label: str,
+    received: Mask,
+    chance: Floats,
+    population: Mask,
+    whom: str = ALL_ASKED,
+) -> str | None:
+    """A sentence on where in the `population`, known as `whom`, the arm with this `label` is missing."""
+    usual = float(np.average(received, weights=rows.weight))
+    unlikely = population & (chance < min(LEAST_CHANCE, LEAST_SHARE_OF_USUAL_CHANCE * usual))
+    empty, strata = _empty_strata(rows, covariates, received, population)
+    asked = rows.weight[population].sum()
+    if rows.weight[unlikely & ~empty].sum() > max(
+        LEAST_SHARE_WORTH_A_WARNING * asked, rows.weight[empty].sum()
+    ):
+        lacking = unlikely | empty
+        region = describe_region(rows.take(population), covariates, lacking[population])
+        place = f"mostly where {region}" if region else "in part of the table"
+        place += f", and wholly where {listed(strata, 'or', most=3)}" if strata else ""
+    elif strata:
+        lacking, place = empty, f"where {listed(strata, 'or where', most=4)}"
+    else:
+        return None
+    size, percent = rows.count[lacking].sum(), 100 * rows.weight[lacking].sum() / asked
+    extent = f"{counted(size, 'row')}, {rounded(percent, 2)}% of {whom}"
+    return f"Rows with {label} are all but absent {place} ({extent})."
+
+
+def _empty_strata(
+    rows: Rows, covariates: Sequence[str], received: Mask, population: Mask
+) -> tuple[Mask, list[str]]:
+    """Strata with no row of the arm. A smooth model of the chances can overlook them."""
+    discrete = [name for name in covariates if rows.columns[name].levels is not None]
+    usual = np.average(received, weights=rows.count)
+    surprising = SURPRISING_ABSENCE / max(usual, 1e-12)
+    large = LEAST_SHARE_WORTH_A_WARNING * rows.count[population].sum()
+    empty, strata = np.zeros(len(rows), dtype=bool), []
+    # Crossing many variables empties strata by chance alone.
+    crossed = [discrete] if 1 < len(discrete) <= MOST_CROSSED else []
+    for names in [*([name] for name in discrete), *crossed]:
+        stratum, first = cell_numbers(features_of(rows, names).values)
+        size = np.bincount(stratum, rows.count * (population & ~empty))
+        telling = max(min(surprising, large), 2) if len(names) == 1 else surprising
+        lacking = np.flatnonzero((np.bincount(stratum, received) == 0) & (size >= telling))
+        largest_first = lacking[np.argsort(-size[lacking], kind="stable")]
+        strata += [
+            spelled({name: rows.frame[name][int(row)] for name in names}) for row in first[largest_first]
+        ]
+        empty |= population & np.isin(stratum, lacking)
+    return empty, strata

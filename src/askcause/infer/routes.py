@@ -1,0 +1,42 @@
+"""Which technique serves which plan."""
+
+from collections.abc import Sequence
+
+from askcause.core.errors import InputError
+from askcause.core.words import listed
+from askcause.infer.adjustment import Adjustment
+from askcause.infer.contrast import is_continuous
+from askcause.infer.dose.technique import DoseResponse
+from askcause.infer.formula.technique import PluggedFormula
+from askcause.infer.instrument import Instrument
+from askcause.infer.mediators.frontdoor import FrontDoor
+from askcause.infer.sample import Sample
+from askcause.infer.sequential import Sequential
+from askcause.infer.technique import NoEffect, Technique
+from askcause.questions.values import Arm
+
+MOST_PREDICTIONS = 100_000_000
+
+
+def fit_technique(sample: Sample, arms: Sequence[Arm]) -> Technique:
+    """The plan's technique, fitted for these arms. In a comparison the baseline comes first."""
+    plan, estimator = sample.plan, sample.settings.estimator
+    if plan.route == "no_effect":
+        return NoEffect(sample, arms)
+    if estimator == "pdp" and plan.route != "adjustment":
+        raise InputError(
+            f'estimator="pdp" needs an adjustment set, and this question takes the {plan.route} route. '
+            "Leave estimator out."
+        )
+    if len(arms) > 3 and len(arms) * len(sample.rows) > MOST_PREDICTIONS:
+        raise InputError(
+            f"{len(arms)} values of {listed(plan.question.treatments)} for {len(sample.rows):,} distinct "
+            f"rows need more predictions than the limit of {MOST_PREDICTIONS:,}. "
+            "Ask about fewer values at a time."
+        )
+    if plan.route == "adjustment":
+        continuous = is_continuous(sample.rows, plan.question.treatments)
+        return DoseResponse(sample, arms) if continuous else Adjustment(sample, arms)
+    if plan.route == "general":
+        return Sequential(sample, arms) if plan.stages else PluggedFormula(sample, arms)
+    return FrontDoor(sample, arms) if plan.route == "frontdoor" else Instrument(sample, arms)

@@ -1,0 +1,82 @@
+"""What every technique offers: the mean outcome under each arm, with its influence."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from askcause.core.notices import Notice
+from askcause.core.words import rounded
+from askcause.infer.groups import Group
+from askcause.infer.intervals import Estimate, mean
+from askcause.infer.sample import Sample
+from askcause.questions.values import Arm
+
+# The correction can push a rare event's probability a hair below 0, which is harmless.
+IMPOSSIBLE_BY = 0.005
+
+BIASED_PDP = Notice(
+    "no_interval",
+    "A partial dependence keeps its model's bias, so no honest interval can be given. "
+    'The default, estimator="auto", corrects the bias and has one.',
+)
+
+
+class Technique(ABC):
+    """Making one fits its models for `arms`. It adds to `method` and `warnings` as it works."""
+
+    def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
+        self.sample = sample
+        self.arms = tuple(arms)
+        self.among: str = getattr(sample.plan.question, "among", "all")
+        self.method: list[str] = []
+        self.warnings: list[Notice] = []
+
+    @abstractmethod
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+        """E[outcome | do(arm)] in the group, for one arm or for a level and its baseline.
+
+        None where the group holds nobody of the population that `among` asks about.
+        """
+
+    def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+        """What `estimate` gives, after the checks that every technique needs."""
+        plan, outcome = self.sample.plan, self.sample.outcome[group.members]
+        estimates = self.estimate(group, arms)
+        if estimates is None or plan.route == "no_effect":
+            return estimates
+        if np.ptp(outcome) == 0:
+            # The residuals here are only the models' own error, which would pass for a precise effect.
+            message = f"{plan.question.on} never varies{group.place}, so there is no interval."
+            self.warnings.append(Notice("no_interval", message))
+            return [mean(outcome, group.rows).without_interval() for _ in arms]
+        self.warnings += _impossible(estimates, self.sample, group)
+        return estimates
+
+
+class NoEffect(Technique):
+    """With no causal path, the outcome is what it would have been under any arm."""
+
+    def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
+        super().__init__(sample, arms)
+        self.method.append("No model was fitted: the graph alone gives the answer.")
+
+    def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+        over = self.sample.received(arms[0])[group.members].astype(float) if self.among == "treated" else None
+        if over is not None and not over.any():
+            return None
+        return [mean(self.sample.outcome[group.members], group.rows, over)] * len(arms)
+
+
+def _impossible(means: Sequence[Estimate], sample: Sample, group: Group) -> list[Notice]:
+    least, most = sample.outcome.min(), sample.outcome.max()
+    slack = IMPOSSIBLE_BY * (most - least)
+    return [
+        Notice(
+            "impossible_mean",
+            f"A mean of {sample.plan.question.on}{group.place} comes to {rounded(one.value)}, outside its "
+            "range. Too few rows to compare can do that, and so can a broken assumption. Do not rely on it.",
+        )
+        for one in means
+        if not least - slack <= one.value <= most + slack
+    ]
