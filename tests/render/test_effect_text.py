@@ -10,8 +10,7 @@ from simulated import CONFOUNDED, strata
 
 from askcause import Effect, Graph, InputError, Mediation, Network, Response, Study, Uplift
 from askcause.core.notices import Notice
-from askcause.core.words import inert
-from askcause.render.phrases import label
+from askcause.core.words import inert, label
 from askcause.render.tables import MOST_ROWS, text_table
 
 NO_BOUNDS = {"std_error": None, "conf_low": None, "conf_high": None}

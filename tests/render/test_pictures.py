@@ -10,9 +10,9 @@ from known import RENEWAL_BIF, RENEWAL_GRAPH
 
 from askcause import Effect, Graph, Network, Study, plan
 from askcause.core.style import drawing
-from askcause.render.graph_layout import MOST_NODES, lay_out
-from askcause.render.graph_picture import plot_graph
-from askcause.render.phrases import label
+from askcause.core.words import label
+from askcause.graph.layout import MOST_NODES, lay_out
+from askcause.graph.picture import plot_graph
 from askcause.render.plots import draw_beeswarm
 
 

@@ -11,7 +11,6 @@ from askcause.core.errors import InputError
 from askcause.identify import planner
 from askcause.questions import Effect, Mediation, TreatmentQuestion
 from askcause.render.document import plan_json
-from askcause.render.graph_picture import plot_plan
 from askcause.render.text import plan_text
 
 
@@ -54,7 +53,7 @@ def plan(
     )
     found = planner.plan(question, causal, adjust=flags.adjustment(adjust, causal.nodes))
     if plot is not None:
-        write_picture(plot_plan(found), plot)
+        write_picture(found.plot(), plot)
     others = found.alternatives(alternatives)
     print(plan_json(found, others) if json else plan_text(found, others))
     warn(found.warnings)

@@ -6,12 +6,15 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 from askcause.core.notices import Notice
 
 WIDTH = 100
 # Characters that steer a terminal or reorder a line, and those that no encoding can write.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_INNER_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=_)")
+_KEEP_TABS: dict[str, Any] = {"expand_tabs": False, "replace_whitespace": False}
 
 
 def folded(text: str) -> str:
@@ -71,6 +74,14 @@ def wrapped(text: str, lead: str = "", hang: int = 0) -> str:
         break_long_words=False,
         break_on_hyphens=False,
     )
+
+
+def label(text: object, width: int = 28, lines: int = 3) -> str:
+    """A name or a phrase, folded to fit in a picture."""
+    # A name that is too long for a line breaks between the words inside it.
+    words = [_INNER_WORD.sub("\t", word) if len(word) > width else word for word in inert(text).split(" ")]
+    folded = [line.replace("\t", "") for line in textwrap.wrap(" ".join(words), width, **_KEEP_TABS)] or [""]
+    return "\n".join(folded if len(folded) <= lines else [*folded[: lines - 1], f"…{folded[-1]}"])
 
 
 def titled(title: str, paragraphs: Iterable[str], points: Iterable[str]) -> str:

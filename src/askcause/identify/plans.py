@@ -9,6 +9,7 @@ from askcause.core.errors import InputError
 from askcause.core.notices import Notice
 from askcause.core.words import listed, titled, warnings_text
 from askcause.graph.model import MixedGraph, Path
+from askcause.graph.picture import plot_graph
 from askcause.identify.covariates import criterion_for
 from askcause.identify.formula import Formula
 from askcause.identify.outline import outline
@@ -106,9 +107,8 @@ class Plan:
 
     def plot(self) -> "Figure":
         """The graph, with each variable's role."""
-        from askcause.render.graph_picture import plot_plan
-
-        return plot_plan(self)
+        title = f"The plan for {listed(self.question.treatments)} on {self.question.on}"
+        return plot_graph(self.graph, self.roles, title=title)
 
     @property
     def method(self) -> str:

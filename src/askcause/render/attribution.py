@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from askcause.core.style import BLUE, GREY, INK, RED, drawing
-from askcause.core.words import counted, listed, shown
+from askcause.core.words import counted, label, listed, shown
 from askcause.graph.model import Edge, MixedGraph
+from askcause.graph.picture import plot_graph
 from askcause.identify.outline import GRAPH_IS_RIGHT
-from askcause.render.graph_picture import plot_graph
-from askcause.render.phrases import change, change_axis, label, outcome, outcome_level, sentence
+from askcause.render.phrases import change, change_axis, outcome, outcome_level, sentence
 from askcause.render.plots import draw_beeswarm, height_for, label_rows
 from askcause.render.view import Section, View
 from askcause.results import Result

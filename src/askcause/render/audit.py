@@ -8,12 +8,12 @@ import polars as pl
 
 from askcause.core.words import wrapped
 from askcause.graph.model import MixedGraph, Path
+from askcause.graph.picture import plot_graph
 from askcause.graph.surgery import restricted
 from askcause.render import phrases
 from askcause.render.audit_finding import audit_finding, misleading, summaries
 from askcause.render.audit_plot import MOST_DRAWN, plot_audit
 from askcause.render.drivers import cut_short, plans_sections, said_of, sides
-from askcause.render.graph_picture import plot_graph
 from askcause.render.tables import text_table
 from askcause.render.text import section_text
 from askcause.render.view import Section, View

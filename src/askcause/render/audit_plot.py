@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askcause.core.style import BLUE, GREEN, GREY, INK, RED, drawing
-from askcause.core.words import inert
+from askcause.core.words import inert, label
 from askcause.render import phrases
 from askcause.render.audit_finding import MISLEADING, misleading, summaries
 from askcause.render.drivers import sides
-from askcause.render.phrases import label
 from askcause.render.plots import draw_beeswarm, draw_intervals, label_rows
 from askcause.results import Result
 

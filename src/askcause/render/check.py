@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from askcause.core.style import GREY, RED, drawing
-from askcause.core.words import counted, listed
-from askcause.render.phrases import grouped, label
+from askcause.core.words import counted, label, listed
+from askcause.render.phrases import grouped
 from askcause.render.plots import headline, height_for, label_rows, part_drawn
 from askcause.render.view import Section, View
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from askcause.core.style import BLUE, GREY, ORANGE, drawing
-from askcause.core.words import listed, rounded, shown
+from askcause.core.words import label, listed, rounded, shown
+from askcause.graph.picture import plot_graph
 from askcause.identify.outline import GRAPH_IS_RIGHT
 from askcause.render import phrases
-from askcause.render.graph_picture import plot_graph
-from askcause.render.phrases import label, outcome
+from askcause.render.phrases import outcome
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.render.view import Section, View
 from askcause.results import Result, Row

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, cast
 import polars as pl
 
 from askcause.core.style import BLUE, FAINT, GREY, drawing
-from askcause.core.words import listed, rounded, shown
+from askcause.core.words import label, listed, rounded, shown
 from askcause.questions import Effect
 from askcause.render import phrases
-from askcause.render.phrases import conditions, group_of, label, outcome, outcome_level, sentence, tupled
+from askcause.render.phrases import conditions, group_of, outcome, outcome_level, sentence, tupled
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.render.view import Section, View

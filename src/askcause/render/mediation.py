@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from askcause.core.style import drawing
-from askcause.core.words import counted, listed, shown
+from askcause.core.words import counted, label, listed, shown
 from askcause.questions import Mediation
 from askcause.questions.asked import names_in
 from askcause.render import phrases
-from askcause.render.phrases import label, outcome
+from askcause.render.phrases import outcome
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.render.view import Section, View

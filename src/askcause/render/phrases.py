@@ -1,30 +1,18 @@
 """Users' text and an answer's numbers, as they read in a sentence or on a label."""
 
 import math
-import re
-import textwrap
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from askcause.core.words import inert, listed, rounded, shown
+from askcause.core.words import listed, rounded, shown
 from askcause.results import Result, Row
 
-_INNER_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=_)")
-_KEEP_TABS: dict[str, Any] = {"expand_tabs": False, "replace_whitespace": False}
 _CAUTIONS = {
     "overlap": "part of this is extrapolated, for want of rows to compare",
     "weak_instrument": "the instrument is weak",
     "impossible_mean": "a mean lies outside the outcome's range",
 }
-
-
-def label(text: object, width: int = 28, lines: int = 3) -> str:
-    """A name or a phrase, folded to fit in a picture."""
-    # A name that is too long for a line breaks between the words inside it.
-    words = [_INNER_WORD.sub("\t", word) if len(word) > width else word for word in inert(text).split(" ")]
-    folded = [line.replace("\t", "") for line in textwrap.wrap(" ".join(words), width, **_KEEP_TABS)] or [""]
-    return "\n".join(folded if len(folded) <= lines else [*folded[: lines - 1], f"…{folded[-1]}"])
 
 
 def sentence(text: str) -> str:

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from askcause.graph.picture import plot_graph
 from askcause.identify.outline import outline
 from askcause.identify.plans import Plan
-from askcause.render.graph_picture import plot_graph
 from askcause.render.view import Section
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from askcause.core.kinds import Floats
 from askcause.core.style import BLUE, GREY, INK, RED
-from askcause.render.phrases import label
+from askcause.core.words import label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, cast
 import polars as pl
 
 from askcause.core.style import drawing
-from askcause.core.words import shown
+from askcause.core.words import label, shown
+from askcause.graph.picture import plot_graph
 from askcause.identify.outline import GRAPH_IS_RIGHT
 from askcause.questions import PossibleEffects
 from askcause.render import phrases
-from askcause.render.graph_picture import plot_graph
-from askcause.render.phrases import label, outcome
+from askcause.render.phrases import outcome
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.render.view import Section, View

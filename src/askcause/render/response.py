@@ -8,14 +8,13 @@ import polars as pl
 
 from askcause.core.kinds import Floats
 from askcause.core.style import FAINT, GREY, PALETTE, drawing
-from askcause.core.words import listed, shown
+from askcause.core.words import label, listed, shown
 from askcause.questions import Response
 from askcause.render.phrases import (
     conditions,
     group_of,
     interval_name,
     interval_text,
-    label,
     outcome,
     outcome_level,
     sentence,

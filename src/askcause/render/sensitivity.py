@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from askcause.core.style import BLUE, GREY, ORANGE, RED, drawing
-from askcause.core.words import listed, rounded
+from askcause.core.words import label, listed, rounded
 from askcause.infer.bound import strength
 from askcause.render.effect import MOST_TOLD, EffectView
-from askcause.render.phrases import change, change_axis, interval_name, label
+from askcause.render.phrases import change, change_axis, interval_name
 from askcause.render.plots import headline, part_drawn
 from askcause.render.view import Section
 from askcause.results import Row

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from askcause.core.style import BLUE, GREY, INK, ORANGE, drawing
-from askcause.core.words import listed, rounded, shown
+from askcause.core.words import label, listed, rounded, shown
 from askcause.render import phrases
-from askcause.render.phrases import change, estimated, label, outcome
+from askcause.render.phrases import change, estimated, outcome
 from askcause.render.plan import plan_sections
 from askcause.render.plots import draw_intervals, headline, height_for, label_rows
 from askcause.render.view import Section, View

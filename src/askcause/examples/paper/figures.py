@@ -21,7 +21,7 @@ from askcause.examples.paper.experiments import (
     shap_sizes,
 )
 from askcause.explain import draw_rows
-from askcause.render.graph_picture import plot_graph
+from askcause.graph.picture import plot_graph
 from askcause.render.plots import draw_beeswarm, draw_intervals, headline, label_rows
 
 if TYPE_CHECKING:

@@ -9,12 +9,10 @@ import numpy as np
 
 from askcause.core.kinds import Floats
 from askcause.core.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, any_glyphs, drawing
-from askcause.core.words import listed
+from askcause.core.words import label
+from askcause.graph.layout import Layout, cut_down, lay_out, twins_in
 from askcause.graph.model import Edge, Mark, MixedGraph, Path
 from askcause.graph.surgery import restricted
-from askcause.identify.plans import Plan
-from askcause.render.graph_layout import Layout, cut_down, lay_out, twins_in
-from askcause.render.phrases import label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,14 +68,6 @@ class _Picture:
     layout: Layout
     notes: list[str]
     size: Floats
-
-
-def plot_plan(plan: Plan) -> "Figure":
-    """The plan's graph, with what the models see and what they must not."""
-    question = plan.question
-    return plot_graph(
-        plan.graph, plan.roles, title=f"The plan for {listed(question.treatments)} on {question.on}"
-    )
 
 
 def plot_graph(
