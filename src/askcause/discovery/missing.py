@@ -1,7 +1,6 @@
 """From failed claims to the few missing edges behind them, and what those would do to a plan."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from askcause.core.errors import InputError, NotIdentifiable
 from askcause.discovery.implied import Claim
@@ -24,7 +23,7 @@ def missing_edges(graph: MixedGraph, failed: Sequence[Claim]) -> dict[Claim, lis
     found: dict[Claim, list[Claim]] = {}
     while left and len(found) < MOST_MISSING:
         clearest, *left = left
-        options = [replace(dag, edges=(*dag.edges, edge)) for edge in _ways_to_join(dag, clearest)]
+        options = [dag.with_edges([*dag.edges, edge]) for edge in _ways_to_join(dag, clearest)]
         lifted = [[c for c in left if not separated(option, [c.x], [c.y], c.given)] for option in options]
         dag, found[clearest] = max(zip(options, lifted, strict=True), key=lambda option: len(option[1]))
         left = [claim for claim in left if claim not in found[clearest]]

@@ -17,17 +17,21 @@ _ARROW_SHAPES = {"none": Mark.TAIL, "odot": Mark.CIRCLE}
 _DIRECTIONS = {"forward": (False, True), "back": (True, False), "both": (True, True), "none": (False, False)}
 
 
-def read_attributes(lists: list[Any]) -> Attributes | None:
-    """The attributes in the parse tree's `lists`; None where there are no brackets at all."""
+def read_attributes(lists: list[Any], more: tuple[str, ...] = ()) -> Attributes | None:
+    """The attributes in the parse tree's `lists`; None where there are no brackets at all.
+
+    `more` are the marks that only this kind of text takes.
+    """
+    marks = (*more, *FLAGS, *_ROLES)
     found: Attributes = {}
     for attribute in (item for items in lists for item in items.children if not isinstance(item, str)):
         token, *value = attribute.children
         key = unquoted(token).lower()
         if not value:
             key = _DAGITTY_INITIALS.get(key, key)
-            if key not in FLAGS + _ROLES:
+            if key not in marks:
                 raise refusal(
-                    f"[{token}] is an unknown mark.{suggestion(key, FLAGS + _ROLES)} "
+                    f"[{token}] is an unknown mark.{suggestion(key, marks)} "
                     f"Mark an unrecorded variable as [latent]. {QUOTE_NAMES}",
                     token.line,
                 )

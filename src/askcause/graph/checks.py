@@ -9,6 +9,7 @@ from askcause.core.words import folded, listed, suggestion
 from askcause.graph.draft import Draft, canonical, in_order, refusal
 from askcause.graph.model import Edge, GraphKind, Mark, MixedGraph
 from askcause.graph.orientation import closed
+from askcause.graph.stages import edges_of
 
 
 def checked(draft: Draft) -> MixedGraph:
@@ -16,6 +17,8 @@ def checked(draft: Draft) -> MixedGraph:
         raise refusal("The graph is empty. Write its edges, as in: Usage -> Discount -> Renewal")
     for name in sorted(draft.latent - draft.nodes):
         raise refusal(f"The latent {name!r} is not in the graph.{suggestion(name, sorted(draft.nodes))}")
+    if draft.in_stages:
+        return _staged(draft)
     graph = MixedGraph(
         nodes=tuple(sorted(draft.nodes)),
         edges=tuple(sorted(draft.edges, key=in_order)),
@@ -29,6 +32,18 @@ def checked(draft: Draft) -> MixedGraph:
     if graph.kind == "pag":
         _check_ancestral(graph, draft)
     return _closed_with_notice(graph) if graph.kind == "pdag" else graph
+
+
+def _staged(draft: Draft) -> MixedGraph:
+    """Stages can make no cycle, so their many edges need no check."""
+    return MixedGraph(
+        nodes=tuple(sorted(draft.nodes)),
+        edges=edges_of(draft.stages, draft.randomised),
+        latent=frozenset(draft.latent),
+        warnings=(*draft.warnings, *_cautions(draft)),
+        stages=tuple(map(tuple, draft.stages)),
+        randomised=frozenset(draft.randomised),
+    )
 
 
 def _kind(draft: Draft) -> GraphKind:

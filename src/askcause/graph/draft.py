@@ -11,6 +11,7 @@ MOST_VARIABLES = 5_000
 MOST_EDGES = 50_000
 MOST_NESTING = 50
 
+RANDOMISED = ("randomised", "randomized")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MEANS_LATENT = {"latent": True, "unobserved": True, "hidden": True, "observed": False}
 _MARK_ORDER = (Mark.TAIL, Mark.CIRCLE, Mark.ARROW)
@@ -25,6 +26,9 @@ class Draft:
     edges: dict[Edge, int | None] = field(default_factory=dict)
     latent: set[str] = field(default_factory=set)
     selected: set[str] = field(default_factory=set)
+    in_stages: bool = False
+    stages: list[list[str]] = field(default_factory=list)
+    randomised: set[str] = field(default_factory=set)
     discovered: str | None = None
     warnings: list[Notice] = field(default_factory=list)
 
@@ -53,16 +57,18 @@ class Draft:
     def describe(self, name: str, attribute: str, value: object, line: int | None = None) -> None:
         """Take in one attribute of a variable. Most are about drawing, and mean nothing here."""
         key = attribute.lower()
-        if key not in _MEANS_LATENT and key != "selected":
+        groups = dict.fromkeys(_MEANS_LATENT, self.latent) | {"selected": self.selected}
+        if self.in_stages:
+            groups |= dict.fromkeys(RANDOMISED, self.randomised)
+        if key not in groups:
             return
         truth = _TRUTH.get(str(value).strip().lower())
         if truth is None:
             raise refusal(f"{name} has {attribute}={value!r}, which is unclear. Write true or false.", line)
-        group = self.selected if key == "selected" else self.latent
         if truth == _MEANS_LATENT.get(key, True):
-            group.add(name)
+            groups[key].add(name)
         else:
-            group.discard(name)
+            groups[key].discard(name)
 
 
 def canonical(edge: Edge) -> Edge:

@@ -60,6 +60,7 @@ class MixedGraph:
     """A `dag` has `->` and `<->` edges and may have latents; a `pdag` has `->` and `--`; a `pag` has circles.
 
     `nodes` and `edges` are sorted. Making one checks nothing, so that algorithms can cut graphs cheaply.
+    `stages` and `randomised` are kept where the edges are just those that they allow (see `stages.py`).
     """
 
     nodes: tuple[str, ...]
@@ -67,10 +68,17 @@ class MixedGraph:
     latent: frozenset[str] = frozenset()
     kind: GraphKind = "dag"
     warnings: tuple[Notice, ...] = field(default=(), compare=False)
+    stages: tuple[tuple[str, ...], ...] = field(default=(), compare=False, kw_only=True)
+    randomised: frozenset[str] = field(default=frozenset(), compare=False, kw_only=True)
 
     @property
     def observed(self) -> tuple[str, ...]:
         return tuple(node for node in self.nodes if node not in self.latent)
+
+    @cached_property
+    def stage_of(self) -> Mapping[str, int]:
+        """Each variable's stage, counted from 1; empty if the graph has no stages."""
+        return {name: number for number, stage in enumerate(self.stages, 1) for name in stage}
 
     @cached_property
     def edges_at(self) -> Mapping[str, tuple[Edge, ...]]:
@@ -106,6 +114,10 @@ class MixedGraph:
     def descendants(self, nodes: Iterable[str]) -> frozenset[str]:
         """`nodes` and all that have a directed path from one of them."""
         return reach(nodes, self.children)
+
+    def with_edges(self, edges: Iterable[Edge]) -> "MixedGraph":
+        """The same variables with other edges, which stages no longer describe."""
+        return MixedGraph(self.nodes, tuple(edges), self.latent, self.kind, self.warnings)
 
     def _neighbours(self, near: Mark, far: Mark) -> dict[str, tuple[str, ...]]:
         return {

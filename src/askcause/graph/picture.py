@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from askcause.core.kinds import Floats
-from askcause.core.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, any_glyphs, drawing
+from askcause.core.style import BLUE, GREY, RED, drawing
 from askcause.core.words import label
 from askcause.graph.layout import Layout, cut_down, lay_out, twins_in
+from askcause.graph.looks import LINE_HEIGHT, NAME_SIZE, WORD_SIZE, Look, look_of, text_width
 from askcause.graph.model import Edge, Mark, MixedGraph, Path
+from askcause.graph.stage_picture import StageColumns
 from askcause.graph.surgery import restricted
 
 if TYPE_CHECKING:
@@ -21,36 +23,12 @@ if TYPE_CHECKING:
 Pair: TypeAlias = tuple[str, str]
 
 _MARGIN, _NOTE_HEIGHT, _TITLE_HEIGHT = 8, 13, 26
-_NAME_SIZE, _WORD_SIZE, _LINE_HEIGHT = 10, 8, 12.5
-
-
-@dataclass(frozen=True)
-class _Look:
-    word: str
-    border: str
-    fill: str = "white"
-    ink: str = INK
-    dashes: Any = "solid"
-    corner: float = 7
-
-
-_PLAIN = _Look("", GREY)
-_LOOKS = {
-    "treatment": _Look("treatment", BLUE, BLUE, "white"),
-    "outcome": _Look("outcome", INK, INK, "white"),
-    "adjusted": _Look("adjusted for", GREEN, "#dff3ec", corner=0),
-    "used": _Look("used", GREEN, "#dff3ec"),
-    "mediator": _Look("mediator", ORANGE, "#fcf1d9"),
-    "instrument": _Look("instrument", PURPLE, "#f8e9f1"),
-    "barred": _Look("× kept out", RED, "#fdf0e7"),
-    "latent": _Look("not observed", GREY, ink=GREY, dashes=(0, (3, 2)), corner=14),
-}
 
 
 @dataclass(frozen=True)
 class _Box:
     text: str
-    look: _Look
+    look: Look
     size: tuple[float, float]
 
 
@@ -67,7 +45,16 @@ class _Picture:
     strokes: Mapping[Edge, _Stroke]
     layout: Layout
     notes: list[str]
-    size: Floats
+
+    @property
+    def size(self) -> Floats:
+        return self.layout.size
+
+    def paint(self, axes: "Axes") -> None:
+        for edge, stroke in sorted(self.strokes.items(), key=lambda item: item[1].width):
+            _paint_edge(axes, edge, self.layout.lines[edge], stroke)
+        for node, box in self.boxes.items():
+            _paint_box(axes, box, self.layout.centres[node])
 
 
 def plot_graph(
@@ -79,7 +66,7 @@ def plot_graph(
     edge_widths: Mapping[Pair, float] | None = None,
     title: str = "",
 ) -> "Figure":
-    """A figure of the graph's own size.
+    """A figure of the graph's own size. Stages are drawn as columns, unless some edges are to stand out.
 
     Args:
         roles: A plan's role for each variable, or any other word to write in its box.
@@ -87,16 +74,27 @@ def plot_graph(
         edge_labels: Text for the edge between two variables.
         edge_widths: Widths in points, likewise.
     """
+    roles, marked = {**(roles or {}), **dict.fromkeys(graph.latent, "latent")}, list(marked)
     with drawing() as figure:
-        picture = _compose(graph, roles or {}, marked, edge_labels or {}, edge_widths or {})
-        width, height = picture.size
+        picture = (
+            StageColumns(graph, roles)
+            if graph.stages and not (marked or edge_labels or edge_widths)
+            else _compose(graph, roles, marked, edge_labels or {}, edge_widths or {})
+        )
+        notes = picture.notes
+        width = max([picture.size[0], 280, *(text_width(note, WORD_SIZE) for note in notes)]) + 2 * _MARGIN
+        height = picture.size[1] + _NOTE_HEIGHT * (len(notes) + 0.7 * bool(notes)) + 2 * _MARGIN
         heading = label(title, int(width / 7), 2)
-        whole = height + (_TITLE_HEIGHT + _LINE_HEIGHT * heading.count("\n") if title else 0)
+        whole = height + (_TITLE_HEIGHT + LINE_HEIGHT * heading.count("\n") if title else 0)
         figure.set_layout_engine("none")
         figure.set_size_inches(width / 72, whole / 72)
         axes = figure.add_axes((0, 0, 1, height / whole))
         axes.set_title(heading, x=_MARGIN / width)
-        _paint(axes, picture)
+        axes.set(xlim=(-_MARGIN, width - _MARGIN), ylim=(height - _MARGIN, -_MARGIN), aspect="equal")
+        axes.set_axis_off()
+        picture.paint(axes)
+        for line, note in enumerate(notes, 1):
+            axes.text(0, picture.size[1] + _NOTE_HEIGHT * (line + 0.6), note, size=WORD_SIZE, color=GREY)
     return figure
 
 
@@ -107,7 +105,6 @@ def _compose(
     labels: Mapping[Pair, str],
     widths: Mapping[Pair, float],
 ) -> _Picture:
-    roles = {**roles, **dict.fromkeys(graph.latent, "latent")}
     ends = [[node for node in graph.nodes if roles.get(node) == role] for role in ("treatment", "outcome")]
     causal = graph.descendants(ends[0]) & graph.ancestors(ends[1])
     stressed = [step for path in marked for step in path.edges]
@@ -131,31 +128,18 @@ def _compose(
     strokes = {edge: stroke(edge) for edge in shown.edges}
     layout = lay_out(shown, {node: box.size for node, box in boxes.items()}, gap=64 if labels else 46)
     notes = _notes(strokes, sum(len(twins.get(node, [node])) for node in shown.nodes), len(graph.nodes))
-    width = max([layout.size[0], 280, *(_text_width(note, _WORD_SIZE) for note in notes)])
-    height = layout.size[1] + _NOTE_HEIGHT * (len(notes) + 0.7 * bool(notes))
-    return _Picture(boxes, strokes, layout, notes, np.array([width, height]) + 2 * _MARGIN)
+    return _Picture(boxes, strokes, layout, notes)
 
 
 def _box(names: list[str], role: str | None) -> _Box:
-    look = _PLAIN if role in (None, "unneeded") else _LOOKS.get(role, _Look(label(role, 22, 1), GREY))
+    look = look_of(role)
     if len(names) == 1:
         text = label(names[0], 24)
     else:
         lines = [label(name, 28, 1) for name in names]
         text = "\n".join(lines if len(lines) <= 12 else [*lines[:10], f"and {len(lines) - 10:,} more"])
-    width = max(_text_width(text, _NAME_SIZE), _text_width(look.word, _WORD_SIZE), 20)
-    return _Box(text, look, (width + 18, _LINE_HEIGHT * (text.count("\n") + 1 + bool(look.word)) + 14))
-
-
-def _text_width(text: str, size: float) -> float:
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import text_to_path
-
-    font = FontProperties(size=size)
-    with any_glyphs():
-        return max(
-            text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n")
-        )
+    width = max(text_width(text, NAME_SIZE), text_width(look.word, WORD_SIZE), 20)
+    return _Box(text, look, (width + 18, LINE_HEIGHT * (text.count("\n") + 1 + bool(look.word)) + 14))
 
 
 def _notes(strokes: Mapping[Edge, _Stroke], drawn: int, total: int) -> list[str]:
@@ -172,19 +156,6 @@ def _notes(strokes: Mapping[Edge, _Stroke], drawn: int, total: int) -> list[str]
     return [note for note, needed in notes.items() if needed]
 
 
-def _paint(axes: "Axes", picture: _Picture) -> None:
-    width, height = picture.size
-    axes.set(xlim=(-_MARGIN, width - _MARGIN), ylim=(height - _MARGIN, -_MARGIN), aspect="equal")
-    axes.set_axis_off()
-    for edge, stroke in sorted(picture.strokes.items(), key=lambda item: item[1].width):
-        _paint_edge(axes, edge, picture.layout.lines[edge], stroke)
-    for node, box in picture.boxes.items():
-        _paint_box(axes, box, picture.layout.centres[node])
-    for line, note in enumerate(picture.notes, 1):
-        y = picture.layout.size[1] + _NOTE_HEIGHT * (line + 0.6)
-        axes.text(0, y, note, size=_WORD_SIZE, color=GREY)
-
-
 def _paint_box(axes: "Axes", box: _Box, centre: Floats) -> None:
     from matplotlib.patches import FancyBboxPatch
 
@@ -194,8 +165,8 @@ def _paint_box(axes: "Axes", box: _Box, centre: Floats) -> None:
     outline.set(facecolor=look.fill, edgecolor=look.border, linestyle=look.dashes, linewidth=1.3)
     axes.add_patch(outline)
     style: dict[str, Any] = {"ha": "center", "va": "center", "color": look.ink, "zorder": 4}
-    axes.text(x, y - _LINE_HEIGHT / 2 * bool(look.word), box.text, size=_NAME_SIZE, **style)
-    axes.text(x, y + height / 2 - 11, look.word, size=_WORD_SIZE, style="italic", **style)
+    axes.text(x, y - LINE_HEIGHT / 2 * bool(look.word), box.text, size=NAME_SIZE, **style)
+    axes.text(x, y + height / 2 - 11, look.word, size=WORD_SIZE, style="italic", **style)
 
 
 def _paint_edge(axes: "Axes", edge: Edge, corners: Floats, stroke: _Stroke) -> None:
@@ -208,7 +179,7 @@ def _paint_edge(axes: "Axes", edge: Edge, corners: Floats, stroke: _Stroke) -> N
         longest = np.argmax(np.linalg.norm(np.diff(corners, axis=0), axis=1))
         x, y = corners[longest : longest + 2].mean(axis=0)
         behind = {"facecolor": "white", "edgecolor": "none", "pad": 1.2}
-        axes.text(x, y, stroke.text, size=_WORD_SIZE, ha="center", va="center", bbox=behind, zorder=5)
+        axes.text(x, y, stroke.text, size=WORD_SIZE, ha="center", va="center", bbox=behind, zorder=5)
 
 
 def _paint_mark(axes: "Axes", mark: Mark, tip: Floats, behind: Floats, stroke: _Stroke) -> Floats:

@@ -2,21 +2,29 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, cast, get_args
 
 from askcause.core.errors import InputError
 from askcause.core.files import PathLike, replacing
 from askcause.core.words import listed
 from askcause.graph.checks import checked
-from askcause.graph.draft import MOST_CHARACTERS, Draft
+from askcause.graph.draft import MOST_CHARACTERS, MOST_EDGES, Draft
 from askcause.graph.foreign import from_object
 from askcause.graph.formats import read_graph_text
 from askcause.graph.model import Edge, GraphKind, Mark, MixedGraph
 from askcause.graph.network_file import NETWORK_SUFFIXES, is_network_file, read_network
+from askcause.graph.picture import plot_graph
 from askcause.graph.sources import PICKLE_SUFFIXES, read_text, suffix_of
+from askcause.graph.stage_text import stages_text
+from askcause.graph.stages import draft_of_stages
 from askcause.graph.syntax import quoted
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from askcause.core.figure import StyledFigure
 
 _DOT_SUFFIXES = (".dot", ".gv")
 _SAVED_SUFFIXES = (*_DOT_SUFFIXES, ".dagitty", ".dag", ".txt")
@@ -26,7 +34,7 @@ _DOT_SHAPES = {Mark.TAIL: "none", Mark.ARROW: "normal", Mark.CIRCLE: "odot"}
 
 @dataclass(frozen=True, repr=False)
 class Graph(MixedGraph):
-    """A causal graph, checked to make sense. Make one with `parse`, `read` or `of`.
+    """A causal graph, checked to make sense. Make one with `staged`, `parse`, `read` or `of`.
 
     `selected` holds the variables that decided which rows are in the table. `discovered` names the method
     that found the graph in data, and is None for a graph that somebody drew.
@@ -36,8 +44,17 @@ class Graph(MixedGraph):
     discovered: str | None = field(default=None, compare=False)
 
     @staticmethod
+    def staged(stages: Iterable[str | Iterable[str]], *, randomised: Iterable[str] = ()) -> "Graph":
+        """The graph of an order in time: `stages` are groups of variables, the earliest first.
+
+        A variable may cause every variable of a later stage. Those of one stage may share hidden causes and
+        do not cause each other. Nothing hidden links two stages, and a `randomised` variable has no causes.
+        """
+        return _finished(draft_of_stages(stages, _names(randomised or ())))
+
+    @staticmethod
     def parse(text: str) -> "Graph":
-        """The graph in `text`: bare edges (`A -> B -> C; A [latent]`), dagitty, DOT, GML or Tetrad text."""
+        """The graph in `text`: `stages { A B; C }`, bare edges (`A -> B`), dagitty, DOT, GML or Tetrad."""
         if not isinstance(text, str):
             raise InputError(
                 f"Graph.parse takes text, not {type(text).__name__}. For a file, use Graph.read."
@@ -82,14 +99,25 @@ class Graph(MixedGraph):
         return _finished(draft)
 
     def save(self, path: PathLike) -> None:
-        """Write the graph as DOT if `path` ends in .dot or .gv, and otherwise as dagitty text."""
+        """Write the graph as DOT if `path` ends in .dot or .gv, and otherwise as `str` gives it."""
         suffix = Path(path).suffix.lower()
         if suffix in (*_FILE_SUFFIXES, ".gz") and suffix not in _SAVED_SUFFIXES:
             raise InputError(
                 f"Cannot save a graph as {suffix}. End the name in {listed(_SAVED_SUFFIXES, 'or')}."
             )
+        if suffix in _DOT_SUFFIXES and len(self.edges) > MOST_EDGES:
+            raise InputError(
+                f"As DOT these stages make {len(self.edges):,} edges, too many to read back. Save as .txt."
+            )
         with replacing(path) as draft:
             draft.write_text(f"{self._text(dot=suffix in _DOT_SUFFIXES)}\n", encoding="utf-8")
+
+    def plot(self) -> "Figure":
+        """The graph as a picture. Stages are drawn as columns of names."""
+        return plot_graph(self)
+
+    def _repr_png_(self) -> bytes:
+        return cast("StyledFigure", self.plot())._repr_png_()
 
     def __str__(self) -> str:
         return self._text(dot=False)
@@ -98,7 +126,11 @@ class Graph(MixedGraph):
         return f"Graph.parse({str(self)!r})"
 
     def _text(self, dot: bool) -> str:
+        if self.stages and not dot:
+            return stages_text(self, self.selected)
         lines = [f"kind={self.kind}"] if dot else []
+        if self.stages:
+            lines.append(f"stages={quoted(stages_text(self, ()))}")
         if self.discovered:
             lines.append(f"discovered={quoted(self.discovered)}")
         for node in self.nodes:
@@ -139,10 +171,8 @@ def _names_a_file(text: str) -> bool:
 
 def _finished(draft: Draft) -> Graph:
     graph = checked(draft)
-    selected = frozenset(draft.selected)
-    return Graph(
-        graph.nodes, graph.edges, graph.latent, graph.kind, graph.warnings, selected, draft.discovered
-    )
+    found = {field.name: getattr(graph, field.name) for field in fields(graph)}
+    return Graph(**found, selected=frozenset(draft.selected), discovered=draft.discovered)
 
 
 def _names(names: Iterable[str]) -> list[str]:

@@ -8,6 +8,8 @@ from typing import Any, Literal
 from askcause.graph.attributes import FLAGS, Attributes, drawn_edge, read_attributes
 from askcause.graph.draft import MOST_EDGES, Draft, check_limit, refusal
 from askcause.graph.model import GraphKind
+from askcause.graph.stage_text import read_stages
+from askcause.graph.stages import edges_of
 from askcause.graph.syntax import QUOTE_NAMES, parse_tree, unquoted
 
 _KINDS: dict[str, GraphKind] = {"dag": "dag", "pdag": "pdag", "cpdag": "pdag", "mpdag": "pdag", "pag": "pag"}
@@ -21,6 +23,8 @@ def read_statements(text: str) -> Draft:
         reader = _Reader("bare", Draft())
     else:
         keyword = re.findall(r"(?:strict\s+)?([a-z]+)", str(header).lower())[0]
+        if keyword == "stages":
+            return read_stages(header, rest[0])
         if keyword == "mag":
             raise refusal(
                 "This is a MAG, where A -> B may also hide a common cause, so reading it as a DAG could give "
@@ -28,7 +32,7 @@ def read_statements(text: str) -> Draft:
             )
         reader = _Reader("dagitty" if keyword in _KINDS else "dot", Draft(_KINDS.get(keyword)))
     reader.body(rest[0] if rest else header, {"node": {}, "edge": {}, "graph": {}}, nested=False)
-    return reader.draft
+    return reader.as_stages() or reader.draft
 
 
 @dataclass
@@ -38,6 +42,18 @@ class _Reader:
     dialect: Literal["dot", "dagitty", "bare"]
     draft: Draft
     edges_written: int = field(default=0, init=False)
+    stages: str = field(default="", init=False)
+
+    def as_stages(self) -> Draft | None:
+        """The stages that a DOT file was saved from, unless the graph in it has been edited since."""
+        if not self.stages.startswith("stages {"):
+            return None
+        draft, staged = self.draft, read_statements(self.stages)
+        staged.latent, staged.selected = draft.latent, draft.selected
+        same = staged.nodes == draft.nodes and draft.edges.keys() == {
+            *edges_of(staged.stages, staged.randomised)
+        }
+        return staged if same else None
 
     def body(self, body: Any, outer: Defaults, nested: bool) -> set[str]:
         """Read a list of statements, and return the variables that they mention."""
@@ -60,6 +76,8 @@ class _Reader:
     def setting(self, key: Any, value: Any) -> None:
         if key == "discovered":
             self.draft.discovered = unquoted(value)
+        elif key == "stages" and self.dialect == "dot":
+            self.stages = unquoted(value)
         elif key == "kind" and unquoted(value) in _KINDS:
             self.draft.kind = _KINDS[unquoted(value)]
         elif self.dialect == "bare" or key.lower() in FLAGS:

@@ -10,7 +10,7 @@ def restricted(graph: MixedGraph, nodes: Collection[str]) -> MixedGraph:
     """Only `nodes`, and the edges among them."""
     kept = frozenset(nodes)
     edges = tuple(edge for edge in graph.edges if edge.a in kept and edge.b in kept)
-    return replace(graph, nodes=tuple(sorted(kept)), edges=edges, latent=graph.latent & kept)
+    return replace(graph.with_edges(edges), nodes=tuple(sorted(kept)), latent=graph.latent & kept)
 
 
 def without_causes(graph: MixedGraph, nodes: Collection[str]) -> MixedGraph:
@@ -19,7 +19,7 @@ def without_causes(graph: MixedGraph, nodes: Collection[str]) -> MixedGraph:
     def enters(edge: Edge) -> bool:
         return (edge.b in nodes and edge.at_b is Mark.ARROW) or (edge.a in nodes and edge.at_a is Mark.ARROW)
 
-    return replace(graph, edges=tuple(edge for edge in graph.edges if not enters(edge)))
+    return graph.with_edges(edge for edge in graph.edges if not enters(edge))
 
 
 def without_effects(
@@ -33,4 +33,4 @@ def without_effects(
         tail, head = (edge.a, edge.b) if edge.at_a is Mark.TAIL else (edge.b, edge.a)
         return tail in nodes and (on is None or head in on)
 
-    return replace(graph, edges=tuple(edge for edge in graph.edges if not leaves(edge)))
+    return graph.with_edges(edge for edge in graph.edges if not leaves(edge))

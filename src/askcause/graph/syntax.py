@@ -1,4 +1,4 @@
-"""One grammar for DOT, dagitty and bare edges: from text to a tree, and from a name to text."""
+"""One grammar for DOT, dagitty, stages and bare edges: from text to a tree, and from a name to text."""
 
 import re
 from collections import Counter
@@ -28,7 +28,7 @@ attributes: "[" (attribute | SEMICOLON | COMMA)* END
 attribute: (WORD | QUOTED) ("=" (VALUE | QUOTED))?
 
 TITLE: /(\s+[\w.]+|\s*"([^"\\]|\\.)*+")?(\s|\/\/[^\n]*+)*+\{/
-HEADER.3: /(?i:(strict\s+)?(digraph|graph|dag|c?pdag|mpdag|pag|mag))/ TITLE
+HEADER.3: /(?i:(strict\s+)?(digraph|graph|dag|c?pdag|mpdag|pag|mag|stages))/ TITLE
 OPEN.2: /(?i:subgraph)/ TITLE | "{"
 CLOSE: "}"
 END: "]"
@@ -70,6 +70,7 @@ _KEYWORDS = {
     "o",
     "pag",
     "pdag",
+    "stages",
     "strict",
     "subgraph",
 }

@@ -116,5 +116,5 @@ def _measuring(problem: Problem, causes: Collection[str]) -> Problem:
             edges.append(edge)
     nodes = tuple(sorted({*dag.nodes, *causes}))
     return replace(
-        problem, dag=replace(dag, nodes=nodes, edges=tuple(edges), latent=dag.latent.difference(causes))
+        problem, dag=replace(dag.with_edges(edges), nodes=nodes, latent=dag.latent.difference(causes))
     )
