@@ -33,7 +33,7 @@ def test_stages_stand_for_these_edges():
 @pytest.mark.parametrize(
     "text",
     [
-        "stages {\r\n Age Region\r\n Plan  # chosen at sign-up\r\n\r\n Offer [randomised] Call\r\n Churn\r\n}",
+        "stages {\r\n Age Region\r\n Plan  # at sign-up\r\n\r\n Offer [randomised] Call\r\n Churn\r\n}",
         "Stages{Age, Region; Plan; Offer[randomized], 'Call'; Churn;}",
         "stages {\n Age,\n Region;\n Plan;\n Offer [randomised=true]\n   Call;\n Churn\n}",
         "// churn\nstages {\n Age Region\n Plan\n Offer [Randomised] Call\n Churn;\n}",

@@ -20,6 +20,10 @@ def discover(
     out: Annotated[
         str | None, flag(OUTPUT, "FILE", "The graph file to write (.dot or .txt); by default it is printed.")
     ] = None,
+    stages: Annotated[
+        str | None,
+        flag(QUESTION, "GRAPH", "A file or text such as 'stages { Age Sex; Drug; Cure }', to search within."),
+    ] = None,
     tiers: Annotated[
         list[str] | None,
         flag(QUESTION, "A,B", "Groups of columns in time order, earliest first: Age,Sex Drug.", several=True),
@@ -44,16 +48,17 @@ def discover(
     types: flags.Types = None,
     sheet: flags.Sheet = None,
 ) -> None:
-    """Suggest a partly directed graph from a table, to edit and pass back as --graph.
+    """Suggest a graph from a table, to edit and pass back as --graph.
 
-    Example: askcause discover customers.csv --tiers Economy,Profile Usage Renewal --out found.dot
+    Example: askcause discover customers.csv --stages 'stages { Economy; Usage; Renewal }' --out found.dot
     """
     if out is not None:
-        check_targets([out], files_named(data))
+        check_targets([out], files_named(data, stages))
     with working():
         graph = ac.discover(
             data,
             method=method,
+            stages=stages,
             tiers=tiers and [flags.split(tier) for tier in tiers],
             required=required,
             forbidden=forbidden,

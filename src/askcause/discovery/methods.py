@@ -56,7 +56,8 @@ def _miic(rows: Rows, knowledge: Knowledge) -> list[Edge]:
     learner.useNMLCorrection()
     for a, b in _positions(knowledge.required, names):
         learner.addMandatoryArc(a, b)
-    for a, b in _positions(knowledge.forbidden, names):
+    # pyAgrum fails if told to forbid the reverse of a mandatory arc.
+    for a, b in _positions(knowledge.forbidden - {(b, a) for a, b in knowledge.required}, names):
         learner.addForbiddenArc(a, b)
     found = learner.learnPDAG()
     # MIIC gives an arrow one way where it saw arrowheads at both ends.

@@ -16,11 +16,12 @@ from askcause.data import Rows, open_table
 from askcause.discovery.knowledge import Knowledge
 from askcause.discovery.mending import as_pag, as_pdag
 from askcause.discovery.methods import METHODS, Method
+from askcause.discovery.pruning import checked_stages, knowledge_of, removals, within
 from askcause.discovery.thinning import thinned
 from askcause.discovery.variables import usable_rows
 from askcause.fit.threads import one_blas_thread
 from askcause.graph import Graph
-from askcause.graph.model import Edge
+from askcause.graph.model import Edge, GraphKind
 from askcause.questions.asked import names_in
 
 MOST_RESAMPLES = 1_000
@@ -31,6 +32,7 @@ def discover(
     data: Any,
     *,
     method: str = "miic",
+    stages: Any = None,
     tiers: Sequence[str | Iterable[str]] | None = None,
     required: Iterable[str | tuple[str, str]] | None = None,
     forbidden: Iterable[str | tuple[str, str]] | None = None,
@@ -41,12 +43,14 @@ def discover(
     resamples: int | None = None,
     seed: int = 0,
 ) -> Graph:
-    """A partly directed graph that fits the table: a draft to correct, not a finding. Read its `warnings`.
+    """A graph that fits the table: a draft to correct, not a finding. Read its `warnings`.
 
     Args:
         data: A path or a frame, as for `Study`; likewise `counts`, `types` and `sheet`.
         method: `miic`, `pc` or `ges`, which assume that no common cause is hidden; or `fci`, which does not
             and returns a PAG. All but `miic` need the extra `discovery`.
+        stages: A staged graph, its text, its file or its lists. The search is then of its columns and among
+            its edges, and the result's `removed` holds those that it did not find.
         tiers: Groups of columns in time order, earliest first. No arrow runs from a later to an earlier one.
         required: Arrows that the graph must have, each as `("A", "B")` or `"A -> B"`.
         forbidden: Arrows that it must not have. Forbid both directions to keep a pair unjoined.
@@ -56,13 +60,18 @@ def discover(
         seed: Fixes every random choice.
     """
     chosen = _checked_method(method, resamples, seed)
-    knowledge = Knowledge.of(tiers, required, forbidden)
+    if stages is not None and (tiers is not None or columns is not None):
+        raise InputError("stages give both the columns and their order, so leave out tiers and columns.")
+    staged = None if stages is None else checked_stages(stages)
+    knowledge = (
+        knowledge_of(staged, required, forbidden) if staged else Knowledge.of(tiers, required, forbidden)
+    )
     if method == "fci" and knowledge.names:
         raise InputError(
-            "fci takes no tiers, required or forbidden: with such arrows its result is no longer a PAG from "
-            "which effects can be read safely. Leave them out, or use miic or pc."
+            "fci takes no tiers, stages, required or forbidden: with such arrows its result is no longer a "
+            "PAG from which effects can be read safely. Leave them out, or use miic or pc."
         )
-    named = None if columns is None else _checked_columns(columns)
+    named = staged.nodes if staged else None if columns is None else _checked_columns(columns)
     table = open_table(data, named, counts=counts, types=types, sheet=None if sheet is None else str(sheet))
     knowledge.check_names(table.names)
     if len(table.names) > chosen.most_columns:
@@ -78,11 +87,21 @@ def discover(
     names = rows.frame.columns
     with one_blas_thread():
         found = chosen.search(rows, knowledge)
-        edges, mended = as_pag(names, found) if method == "fci" else as_pdag(names, found, knowledge)
+        kind: GraphKind
+        if staged:
+            kind, (edges, mended) = "dag", within(staged, found, knowledge)
+        elif method == "fci":
+            kind, (edges, mended) = "pag", as_pag(names, found)
+        else:
+            kind, (edges, mended) = "pdag", as_pdag(names, found, knowledge)
         edges = _with_stability(edges, chosen, rows, knowledge, rng)
-    graph = Graph.of(edges, nodes=names, kind="pag" if method == "fci" else "pdag", discovered=method.upper())
+    graph = Graph.of(edges, nodes=names, kind=kind, discovered=method.upper())
     remarks = _remarks(graph, knowledge, rows.total, whole.total)
-    return replace(graph, warnings=(*graph.warnings, *remarks, *mended, *rows.warnings))
+    removed, gist = removals(staged, graph) if staged else ((), [])
+    doubts = staged.warnings if staged else ()
+    return replace(
+        graph, removed=removed, warnings=(*doubts, *graph.warnings, *gist, *remarks, *mended, *rows.warnings)
+    )
 
 
 def _checked_method(method: str, resamples: int | None, seed: int) -> Method:
@@ -115,7 +134,7 @@ def _with_stability(
 
 
 def _remarks(graph: Graph, knowledge: Knowledge, searched: int, total: int) -> Iterator[Notice]:
-    if graph.kind != "pag":
+    if graph.kind == "pdag":
         yield Notice(
             "nothing_hidden",
             f"{graph.discovered} assumes that every common cause of these columns is in the table. If one is "

@@ -1,8 +1,10 @@
 """The checked graph that users make, read and save."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 _DOT_SUFFIXES = (".dot", ".gv")
 _SAVED_SUFFIXES = (*_DOT_SUFFIXES, ".dagitty", ".dag", ".txt")
 _FILE_SUFFIXES = (*_SAVED_SUFFIXES, ".gml", *NETWORK_SUFFIXES, *PICKLE_SUFFIXES)
+_far_end = attrgetter("b", "symbol")
 _DOT_SHAPES = {Mark.TAIL: "none", Mark.ARROW: "normal", Mark.CIRCLE: "odot"}
 
 
@@ -37,11 +40,13 @@ class Graph(MixedGraph):
     """A causal graph, checked to make sense. Make one with `staged`, `parse`, `read` or `of`.
 
     `selected` holds the variables that decided which rows are in the table. `discovered` names the method
-    that found the graph in data, and is None for a graph that somebody drew.
+    that found the graph in data, and is None for a graph that somebody drew. `removed` holds the edges that
+    stages allowed and such a method did not find.
     """
 
     selected: frozenset[str] = frozenset()
     discovered: str | None = field(default=None, compare=False)
+    removed: tuple[Edge, ...] = field(default=(), compare=False)
 
     @staticmethod
     def staged(stages: Iterable[str | Iterable[str]], *, randomised: Iterable[str] = ()) -> "Graph":
@@ -138,6 +143,9 @@ class Graph(MixedGraph):
             if flags or not self.edges_at[node]:
                 lines.append(quoted(node) + _bracketed([f"{flag}=true" if dot else flag for flag in flags]))
         lines += [_edge_text(edge, dot) for edge in self.edges]
+        if self.removed:
+            lines.append("// Removed by the search. To put edges back, delete the // before them.")
+            lines += [f"// {line}" for line in _grouped_text(self.removed, dot)]
         return "\n".join([f"{'digraph' if dot else self.kind} {{", *(f"  {line}" for line in lines), "}"])
 
 
@@ -185,6 +193,14 @@ def _as_edge(edge: object) -> Edge:
     if isinstance(edge, tuple | list) and len(edge) == 2:
         return Edge(str(edge[0]), str(edge[1]))
     raise InputError(f"{edge!r} is not an edge. Give (cause, effect) pairs, or give text to Graph.parse.")
+
+
+def _grouped_text(edges: Iterable[Edge], dot: bool) -> Iterator[str]:
+    """A line for the edges of each kind into each variable: `{A B} -> C`."""
+    for _, alike in groupby(sorted(edges, key=_far_end), _far_end):
+        first, *others = alike
+        starts = " ".join(quoted(edge.a) for edge in (first, *others))
+        yield f"{{{starts}}}{_edge_text(first, dot).removeprefix(quoted(first.a))}"
 
 
 def _edge_text(edge: Edge, dot: bool) -> str:

@@ -7,6 +7,7 @@ and do not cause each other. Nothing hidden links two stages, and a randomised v
 import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
+from itertools import pairwise
 
 from askcause.core.errors import InputError
 from askcause.core.words import listed, suggestion
@@ -99,8 +100,8 @@ def how_to_split(graph: MixedGraph, a: str, b: str) -> str:
     if a not in graph.stage_of or graph.stage_of[a] != graph.stage_of.get(b):
         return ""
     return (
-        f"{a} and {b} are both in stage {graph.stage_of[a]}, whose variables do not cause each other. "
-        "If one comes first, split that stage."
+        f"{a} and {b} are peers in stage {graph.stage_of[a]}: they may share hidden causes, and do not cause "
+        "each other. If one comes first, split that stage."
     )
 
 
@@ -118,10 +119,10 @@ def stages_wanted(columns: Sequence[str], *, command: bool = False) -> str:
     )
 
 
-def where_named(graph: MixedGraph, name: str) -> str:
-    """` The graph has it in stage 2, after Age.`, or nothing if the graph has no stages."""
-    if name not in graph.stage_of:
-        return ""
-    stage = graph.stages[graph.stage_of[name] - 1]
-    after = f", after {stage[stage.index(name) - 1]}" if name != stage[0] else ""
-    return f" The graph has it in stage {graph.stage_of[name]}{after}."
+def places(graph: MixedGraph) -> dict[str, str]:
+    """For each name in stages, a sentence to add to a message: ` The graph has it in stage 2, after Age.`"""
+    return {
+        name: f" The graph has it in stage {number}{f', after {before}' if before else ''}."
+        for number, stage in enumerate(graph.stages, 1)
+        for before, name in pairwise([None, *stage])
+    }
