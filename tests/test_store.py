@@ -19,7 +19,7 @@ import askcause as ac
 from askcause.questions import QUESTIONS
 from askcause.store.records import RECORDS, Reader, Writer
 
-FORMAT_1 = Path(__file__).parent / "cases" / "uplift-format-1.askcause"
+FORMAT_1 = Path(__file__).parent / "cases" / "format-1" / "uplift-trees.askcause"
 NETWORK = ac.Network(RENEWAL_BIF, latent=["Loyalty"])
 ROWS = NETWORK.sample(5_000)
 EFFECT = ac.Effect("Discount", on="Renewal", by="Profile", where={"Economy": 1})
