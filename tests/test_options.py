@@ -112,7 +112,7 @@ def said(answer):
 
 def plans_of_t(answer):
     plans = answer.plans.values() if hasattr(answer, "plans") else [answer.plan]
-    return [plan for plan in plans if "T" in plan.question.treatments]
+    return [plan for plan in plans if "T" in plan.estimand.treatments]
 
 
 def is_zero(question, case):

@@ -88,7 +88,7 @@ def test_an_answer_comes_back_whole(kind, tmp_path):
 @pytest.mark.parametrize("tag", RECORDS)
 def test_the_format_names_every_field(tag):
     kind, names = RECORDS[tag]
-    assert set(names.split()) == {field.name for field in dataclasses.fields(kind)}
+    assert set(names.split()) == {field.name for field in dataclasses.fields(kind)} - {"estimand"}
 
 
 @given(

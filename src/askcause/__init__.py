@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
     from askcause.discovery import discover
     from askcause.graph import Graph
-    from askcause.identify.planner import plan
     from askcause.identify.plans import Plan
     from askcause.network import Network
     from askcause.questions import Attribution, Drivers, Effect, Mediation, PossibleEffects, Response, Uplift
+    from askcause.questions.planning import plan
     from askcause.study import Study
 
 __version__ = "1.0.0"
@@ -45,7 +45,7 @@ _HOMES = {
     "discovery": ("discover",),
     "core.errors": ("AskcauseError", "InputError", "NotIdentifiable"),
     "graph": ("Graph",),
-    "identify.planner": ("plan",),
+    "questions.planning": ("plan",),
     "identify.plans": ("Plan",),
     "network": ("Network",),
     "questions": ("Attribution", "Drivers", "Effect", "Mediation", "PossibleEffects", "Response", "Uplift"),

@@ -7,6 +7,7 @@ import polars as pl
 
 from askcause.answers import Answer, answer_for
 from askcause.core.files import PathLike
+from askcause.core.values import names_in
 from askcause.core.words import counted, listed
 from askcause.exact.answering import exact_result
 from askcause.exact.known import KnownNetwork, check_names
@@ -14,7 +15,6 @@ from askcause.exact.sampling import sample
 from askcause.graph import Graph
 from askcause.graph.network_file import BayesNetwork, read_network
 from askcause.questions import Question
-from askcause.questions.asked import names_in
 
 
 class Network:

@@ -8,6 +8,7 @@ import polars as pl
 
 from askcause.core.kinds import Value
 from askcause.core.notices import Notice
+from askcause.core.values import OWN_COLUMNS, group_column
 from askcause.core.words import shown
 from askcause.graph.model import MixedGraph
 from askcause.identify.plans import Plan
@@ -15,12 +16,6 @@ from askcause.questions import Question
 
 Row: TypeAlias = Mapping[str, Any]
 """One row of an answer's table."""
-
-INTERVAL_COLUMNS = ("estimate", "std_error", "conf_low", "conf_high")
-_OWN_COLUMNS = {
-    *("treatment", "level", "baseline", *INTERVAL_COLUMNS, "n"),
-    *("mean_level", "mean_baseline", "band_low", "band_high"),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +63,6 @@ class Result:
         return {name: group_column(name) for name in getattr(self.question, "groups", ())}
 
 
-def group_column(name: str) -> str:
-    """The table's column for a `by` variable: its own name unless that is taken."""
-    return f"by_{name}" if name in _OWN_COLUMNS else name
-
-
 def tabulate(rows: Sequence[Row]) -> pl.DataFrame:
     """Rows as a table. A column of mixed types, such as `level` over several treatments, is text."""
     return pl.DataFrame([_series(name, [row.get(name) for row in rows]) for name in rows[0]])
@@ -81,7 +71,7 @@ def tabulate(rows: Sequence[Row]) -> pl.DataFrame:
 def _series(name: str, values: list[Any]) -> pl.Series:
     present = [value for value in values if value is not None]
     if not present:
-        return pl.Series(name, values, pl.Float64 if name in _OWN_COLUMNS else pl.String)
+        return pl.Series(name, values, pl.Float64 if name in OWN_COLUMNS else pl.String)
     if all(isinstance(value, tuple) for value in present):
         same_type = len({type(part) for value in present for part in value}) == 1
         return pl.Series(

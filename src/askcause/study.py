@@ -19,7 +19,6 @@ from askcause.data.cluster import on_cluster, spread
 from askcause.discovery.check import check_graph
 from askcause.fit import CustomLearner
 from askcause.graph import Graph, as_graph
-from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
 from askcause.infer.drivers import estimate_drivers
 from askcause.infer.effect import estimate_effect
@@ -41,6 +40,7 @@ from askcause.questions import (
     Response,
     Uplift,
 )
+from askcause.questions.planning import plan
 from askcause.results import Result
 
 Adjust = str | Sequence[str]

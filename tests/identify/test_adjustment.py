@@ -7,8 +7,8 @@ from known import RENEWAL_GRAPH, graph_cases
 
 from askcause.core.errors import AskcauseError, InputError
 from askcause.graph import as_graph
-from askcause.identify.planner import plan
 from askcause.questions import Effect, Uplift
+from askcause.questions.planning import plan
 
 ADJUSTABLE = [case for case in graph_cases("admg") if case["route"] == "adjustment"]
 DISCOUNT = Effect("Discount", on="Renewal")

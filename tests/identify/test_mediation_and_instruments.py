@@ -3,8 +3,8 @@ import pytest
 from identify.truth import Joint, Model, random_graph
 
 from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
-from askcause.identify.planner import plan
 from askcause.questions import Effect, Mediation
+from askcause.questions.planning import plan
 
 THROUGH_M = Mediation("T", on="Y", through="M")
 BY_Z = Effect("T", on="Y", instrument="Z")

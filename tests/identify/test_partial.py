@@ -12,8 +12,8 @@ from askcause.graph import Graph
 from askcause.graph.model import Edge, Mark
 from askcause.graph.orientation import direct
 from askcause.graph.separation import open_path, separated
-from askcause.identify.planner import plan, possible_plans
 from askcause.questions import Effect, Mediation, PossibleEffects, Uplift
+from askcause.questions.planning import plan, possible_plans
 
 EFFECT = Effect("T", on="Y")
 

@@ -4,8 +4,8 @@ from known import RENEWAL_GRAPH
 from askcause.answers import answer_for
 from askcause.core.notices import Notice
 from askcause.graph import Graph
-from askcause.identify.planner import plan
 from askcause.questions import Effect
+from askcause.questions.planning import plan
 from askcause.results import Result, tabulate
 
 ROW = {

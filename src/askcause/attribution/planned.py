@@ -16,12 +16,12 @@ from askcause.core.progress import tracked
 from askcause.core.words import listed
 from askcause.data.rows import Rows
 from askcause.graph.model import MixedGraph
-from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
 from askcause.infer.formula.evaluation import Evaluation, Records
 from askcause.infer.formula.technique import MOST_SWAY_OF_EMPTY_CELLS
 from askcause.infer.sample import Sample, Settings, draw_sample
 from askcause.questions import Attribution, Effect
+from askcause.questions.planning import plan
 
 Coalition = tuple[str, ...]
 
@@ -75,7 +75,7 @@ def planned_worths(
     worths = np.empty([variable.size + 1 for variable in variables.values()])
     for inside in members(len(variables)):
         coalition = _effective(
-            list(itertools.compress(variables, inside)), structure, sample.plan.question.on
+            list(itertools.compress(variables, inside)), structure, sample.plan.estimand.on
         )
         place = tuple(slice(-1) if member else slice(-1, None) for member in inside)
         worths[place] = (
@@ -92,17 +92,17 @@ def _effective(coalition: Sequence[str], structure: Structure, outcome: str) -> 
 
 def _means(sample: Sample, variables: Mapping[str, Variable], warnings: list[Notice]) -> Floats:
     """The mean outcome at each setting of the plan's treatments, ready to broadcast over all the players."""
-    records, question = Records(sample), sample.plan.question
+    records, estimand = Records(sample), sample.plan.estimand
     evaluation = Evaluation(records)
     distribution = evaluation.of(sample.plan.formula, {})
     names, shape = list(distribution.names), distribution.values.shape
     # A setting matters as far as the table's rows have it.
     often = np.bincount(records.cells(names), records.weight, distribution.values.size).reshape(shape)
-    on = names.index(question.on)
+    on = names.index(estimand.on)
     gradient = np.stack([np.zeros_like(often.sum(on)), often.sum(on) / often.sum()], axis=on)
     distribution.pull(gradient)
     lack = (
-        f"The coalition {spelled(question.treatments)} needs rows where {evaluation.empty}, and "
+        f"The coalition {spelled(estimand.treatments)} needs rows where {evaluation.empty}, and "
         "the table has none"
     )
     if evaluation.empty.sway > MOST_SWAY_OF_EMPTY_CELLS:
@@ -112,7 +112,7 @@ def _means(sample: Sample, variables: Mapping[str, Variable], warnings: list[Not
     if evaluation.empty.sway:
         warnings.append(Notice("overlap", f"{lack}. The frequencies of the whole table stand in."))
     means = np.asarray(records.least + records.span * distribution.values.take(1, on))
-    names.remove(question.on)
+    names.remove(estimand.on)
     for axis, name in enumerate(names):
         means = means.take([records.values[name].index(value) for value in variables[name].values], axis)
     means = means.transpose([names.index(name) for name in variables if name in names])

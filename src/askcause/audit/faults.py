@@ -28,7 +28,7 @@ class Fault(NamedTuple):
 
 def faults_of(plan: Plan, columns: Sequence[str]) -> list[Fault]:
     """`columns` are the model's, the weightiest first. With no fault, a good fit gives the causal effect."""
-    problem = pose(plan.question, plan.graph)
+    problem = pose(plan.estimand, plan.graph)
     [name] = problem.treatments
     held = frozenset(problem.graph.observed).intersection(columns) - {name}
     if name not in columns:

@@ -37,7 +37,7 @@ def _not_the_columns(strangers: Sequence[str]) -> str:
 
 
 def _remedy(plan: Plan) -> str:
-    [name], on = plan.question.treatments, plan.question.on
+    [name], on = plan.estimand.treatments, plan.estimand.on
     if plan.route == "no_effect":
         return f"No causal path leads from {name} to {on}, so changing it does nothing."
     if plan.route != "adjustment":

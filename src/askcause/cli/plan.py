@@ -8,8 +8,7 @@ from askcause.cli.output import check_picture, check_targets, write_picture
 from askcause.cli.source import files_named, read_graph
 from askcause.cli.terminal import warn
 from askcause.core.errors import InputError
-from askcause.identify import planner
-from askcause.questions import Effect, Mediation, TreatmentQuestion
+from askcause.questions import Effect, Mediation, TreatmentQuestion, planning
 from askcause.render.document import plan_json
 from askcause.render.text import plan_text
 
@@ -51,7 +50,7 @@ def plan(
         if through
         else Effect(treatments, on, by=groups or None, where=conditions, instrument=instrument)
     )
-    found = planner.plan(question, causal, adjust=flags.adjustment(adjust, causal.nodes))
+    found = planning.plan(question, causal, adjust=flags.adjustment(adjust, causal.nodes))
     if plot is not None:
         write_picture(found.plot(), plot)
     others = found.alternatives(alternatives)

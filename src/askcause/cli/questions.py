@@ -10,8 +10,9 @@ from askcause.cli.flags import QUESTION, flag, pairs, setting, split
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source
 from askcause.core.errors import InputError
+from askcause.identify.estimand import Among
 from askcause.questions import Drivers, Effect, Mediation, PossibleEffects, Response
-from askcause.questions.asked import Among, Scale
+from askcause.questions.asked import Scale
 
 
 def effect(

@@ -19,9 +19,9 @@ from askcause.discovery.scores import MOST_LEVELS
 from askcause.discovery.thinning import thinned
 from askcause.fit.threads import one_blas_thread
 from askcause.graph.model import MixedGraph
-from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
 from askcause.questions import Check, Question, TreatmentQuestion
+from askcause.questions.planning import plan
 from askcause.results import Result
 
 FEWEST_ROWS, MOST_ROWS, MOST_ROWS_TIMES_TESTS = 20_000, 100_000, 4_000_000
@@ -70,7 +70,7 @@ def check_graph(question: Check, graph: MixedGraph, table: Table, seed: int, con
         question,
         graph,
         pl.DataFrame(tests, schema=_COLUMNS, orient="row"),
-        plans={listed(chosen.question.treatments): chosen} if chosen else {},
+        plans={listed(chosen.estimand.treatments): chosen} if chosen else {},
         warnings=condensed([*graph.warnings, *rows.warnings, *unplanned, *warnings]),
         confidence=confidence,
         method=tuple(_method(found, rows, whole.total, confidence)) if found else (),

@@ -7,7 +7,7 @@ from askcause.discovery.implied import Claim
 from askcause.graph import Graph
 from askcause.graph.model import Edge, Mark, MixedGraph
 from askcause.graph.separation import member, separated
-from askcause.identify.planner import plan
+from askcause.identify.planner import identify
 from askcause.identify.plans import Plan
 
 MOST_MISSING = 20
@@ -54,7 +54,7 @@ def _ways_to_join(graph: MixedGraph, claim: Claim) -> Iterator[Edge]:
 def _new_plan(before: Plan, amended: Graph) -> str | None:
     """None if the plan is still valid, though it may no longer be the most precise."""
     try:
-        after = plan(before.question, amended)
+        after = identify(before.estimand, amended)
     except (InputError, NotIdentifiable):
         return "The question could not be answered."
     if after.route == before.route and str(after.formula) == str(before.formula):
@@ -64,7 +64,7 @@ def _new_plan(before: Plan, amended: Graph) -> str | None:
 
 def _holds(before: Plan, amended: Graph) -> bool:
     try:
-        plan(before.question, amended, adjust=before.adjustment)
+        identify(before.estimand, amended, adjust=before.adjustment)
     except (InputError, NotIdentifiable):
         return False
     return True

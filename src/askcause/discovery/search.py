@@ -11,6 +11,7 @@ import numpy as np
 from askcause.core.errors import InputError
 from askcause.core.notices import Notice
 from askcause.core.progress import tracked
+from askcause.core.values import names_in
 from askcause.core.words import counted, listed
 from askcause.data import Rows, open_table
 from askcause.discovery.knowledge import Knowledge
@@ -22,7 +23,6 @@ from askcause.discovery.variables import usable_rows
 from askcause.fit.threads import one_blas_thread
 from askcause.graph import Graph
 from askcause.graph.model import Edge, GraphKind
-from askcause.questions.asked import names_in
 
 MOST_RESAMPLES = 1_000
 STABLE = 0.5

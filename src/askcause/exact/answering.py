@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from askcause.core.errors import InputError
+from askcause.core.values import choose_event
 from askcause.core.words import listed
 from askcause.exact.effects import Findings, drivers, effect, response
 from askcause.exact.known import KnownNetwork, check_names
 from askcause.exact.means import Outcome
 from askcause.exact.mediation import mediation
 from askcause.questions import Drivers, Effect, Mediation, Question, Response
-from askcause.questions.values import choose_event
 from askcause.results import Result, tabulate
 
 _ANSWERS: dict[type[Question], Callable[[Outcome, Any], Findings]] = {

@@ -6,12 +6,11 @@ from typing import Any, TypeAlias
 from askcause.core.errors import InputError, NotIdentifiable
 from askcause.core.kinds import Floats, Value
 from askcause.core.notices import Notice
+from askcause.core.values import Arm, all_arms, find_arm, find_value, group_column
 from askcause.core.words import rounded
 from askcause.exact.means import Outcome, comparison, contrast_cells, difference, exact_cells, intervening
 from askcause.graph.model import MixedGraph
 from askcause.questions import Drivers, Effect, Response
-from askcause.questions.values import Arm, all_arms, find_arm, find_value
-from askcause.results import group_column
 
 Findings: TypeAlias = tuple[list[dict[str, Any]], tuple[Notice, ...]]
 """An answer's rows and its warnings."""

@@ -9,10 +9,10 @@ import numpy as np
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Value
+from askcause.core.values import Arm, Comparison, compare, plain
 from askcause.core.words import listed, shown
 from askcause.data.columns import MOST_DISCRETE_VALUES
 from askcause.exact.known import KnownNetwork, Settings
-from askcause.questions.values import Arm, Comparison, compare, plain
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Exact natural effects: each child of the treatment sees the value that belongs to its paths."""
 
 from askcause.core.errors import NotIdentifiable
+from askcause.core.values import names_in
 from askcause.core.words import listed
 from askcause.exact.effects import Findings
 from askcause.exact.means import Outcome, comparison, contrast_cells, difference, exact_cells
 from askcause.graph.model import MixedGraph, reach
 from askcause.questions import Mediation
-from askcause.questions.asked import names_in
 
 
 def mediation(outcome: Outcome, question: Mediation) -> Findings:

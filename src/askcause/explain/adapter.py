@@ -9,13 +9,13 @@ import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Value
+from askcause.core.values import as_number, choose_event
 from askcause.core.words import listed, rounded, shown
 from askcause.explain.boosters import both_classes, connect_catboost, connect_lightgbm, connect_xgboost
 from askcause.explain.encoding import distinct, positions
 from askcause.explain.features import is_function, library_of, model_columns, unwrapped
 from askcause.explain.frames import FrameKind, connect_to_frames
 from askcause.explain.predictor import Connection, Predictor, model_errors, only
-from askcause.questions.values import as_number, choose_event
 
 _BOOSTERS = {"lightgbm": connect_lightgbm, "xgboost": connect_xgboost, "catboost": connect_catboost}
 _LIBRARIES = {"lightgbm": "LightGBM", "xgboost": "XGBoost", "catboost": "CatBoost"}

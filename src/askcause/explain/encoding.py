@@ -10,8 +10,8 @@ import polars as pl
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Ints
 from askcause.core.notices import Notice
+from askcause.core.values import as_number
 from askcause.core.words import folded, listed
-from askcause.questions.values import as_number
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from askcause.identify.formula import Formula, P, averaged
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Reason, covariate_reasons, judges_of, question_reasons
-from askcause.questions import Uplift
 
 
 def no_effect_plan(problem: Problem) -> Plan:
@@ -21,7 +20,7 @@ def no_effect_plan(problem: Problem) -> Plan:
     if path := open_path(problem.dag, problem.treatments, [outcome], problem.context):
         text = f"It is the treatment. It has no effect on {outcome}, though the two go together by"
         reasons[path.nodes[0]] = Reason("treatment", text, path)
-    context = problem.context if isinstance(problem.question, Uplift) else ()
+    context = problem.context if problem.estimand.per_row else ()
     formula = P((outcome,), problem.context)
     return Plan.of(problem, "no_effect", formula, reasons, covariates=problem.context, context=context)
 
@@ -30,7 +29,7 @@ def adjustment_plan(problem: Problem) -> Plan | None:
     criterion = criterion_for(problem)
     if not criterion.can_be_met:
         return None
-    if isinstance(problem.question, Uplift):
+    if problem.estimand.per_row:
         context, chosen = _uplift_sets(problem, criterion)
     else:
         context, chosen = frozenset(), choose(problem, criterion)
@@ -48,7 +47,7 @@ def adjustment_plan(problem: Problem) -> Plan | None:
 
 def _uplift_sets(problem: Problem, criterion: Criterion) -> tuple[frozenset[str], frozenset[str]]:
     """What the uplift is a function of, and a valid set that holds it."""
-    stated = problem.question.arguments()["context"] is not None
+    stated = problem.estimand.context is not None
     context = criterion.required if stated else criterion.allowed - problem.consequences
     if problem.adjust == "optimal" and criterion.holds(context):
         return context, context

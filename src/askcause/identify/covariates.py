@@ -77,7 +77,7 @@ def mediator_reasons(problem: Problem, mediators: tuple[str, ...], text: str) ->
 
 
 def _why_barred(problem: Problem, criterion: Criterion, name: str) -> str:
-    if name in problem.question.variables:
+    if name in problem.estimand.variables:
         return "The question already gives it another role"
     for door in criterion.doors:
         if name in door.forbidden:

@@ -22,7 +22,7 @@ from askcause.identify.reasons import Reason, question_reasons
 
 
 def general_plan(problem: Problem) -> Plan | None:
-    core, asked = problem.ancestral, problem.question.variables
+    core, asked = problem.ancestral, problem.estimand.variables
     if Identification(core, core.dag.observed).hedge:
         return None
     # Each variable that the formula can do without makes its cells better filled. The far ones go first.

@@ -55,7 +55,7 @@ def instruments(problem: Problem) -> list[str]:
     core = problem.ancestral
     causes = Walks(core.dag, core.treatments, only=Mark.ARROW).reached
     bypassing = Walks(core.dag, [core.outcome], core.treatments, only=Mark.ARROW).reached
-    ruled_out = core.dag.latent.union(bypassing, core.question.variables)
+    ruled_out = core.dag.latent.union(bypassing, core.estimand.variables)
     candidates = [name for name in causes if name not in ruled_out]
     return [name for name in candidates[:_MOST_TRIED] if not _fault(core, name)]
 

@@ -13,7 +13,6 @@ from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import covariate_reasons, judges_of
 from askcause.identify.remedies import measurements, open_back_door
-from askcause.questions import Mediation
 
 
 def mediation_plan(problem: Problem) -> Plan:
@@ -84,9 +83,9 @@ def _refusal(problem: Problem) -> AskcauseError:
 def _wider(problem: Problem, witnesses: list[str]) -> str:
     """The remedy of counting the witnesses among the mediators."""
     through = sorted([*problem.mediators, *witnesses])
-    question = Mediation(problem.treatments[0], on=problem.outcome, through=through)
+    estimand = replace(problem.estimand, mediators=tuple(through))
     hidden = problem.dag.latent.intersection(witnesses)
-    wider = replace(problem, question=question, dag=replace(problem.dag, latent=problem.dag.latent - hidden))
+    wider = replace(problem, estimand=estimand, dag=replace(problem.dag, latent=problem.dag.latent - hidden))
     advice = f"Add {listed(witnesses)} to the mediators: through={through}."
     if hidden:
         advice = f"Measure {listed(sorted(hidden))}. {advice}"

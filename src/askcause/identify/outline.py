@@ -42,7 +42,7 @@ def outline(plan: "Plan") -> tuple[Part, Part]:
 def _formula(plan: "Plan") -> str:
     """With a letter in place of a long list of columns."""
     formula = str(plan.formula)
-    crowd = [name for name in plan.covariates if name not in plan.question.given]
+    crowd = [name for name in plan.covariates if name not in plan.estimand.given]
     letter = next((letter for letter in "ZWVU" if letter not in plan.graph.nodes), None)
     short = len(crowd) < 3 or len(", ".join(crowd)) <= _LONGEST_LIST
     if short or letter is None or ", ".join(crowd) not in formula:

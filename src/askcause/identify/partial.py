@@ -13,8 +13,8 @@ from askcause.graph.model import Edge, MixedGraph, Path
 from askcause.graph.orientation import direct
 from askcause.graph.separation import member
 from askcause.identify.doubt import forbidden_in_pag, possible_effects, undecided_paths
+from askcause.identify.estimand import Estimand
 from askcause.identify.problem import Adjust, Problem, check_context, check_names
-from askcause.questions import TreatmentQuestion
 
 REDRAW = "give the graph as a dag, with -> for causes and <-> for hidden common causes."
 
@@ -22,15 +22,15 @@ REDRAW = "give the graph as a dag, with -> for causes and <-> for hidden common 
 _MOST_EDGES_EXPLORED = 6
 
 
-def pose(question: TreatmentQuestion, graph: MixedGraph, adjust: Adjust = "optimal") -> Problem:
+def pose(estimand: Estimand, graph: MixedGraph, adjust: Adjust = "optimal") -> Problem:
     """The question as a problem in one fully directed graph, or a refusal if the choice of graph matters."""
-    check_names(question.variables + (adjust if isinstance(adjust, tuple) else ()), graph)
-    check_context(question, graph)
+    check_names(estimand.variables + (adjust if isinstance(adjust, tuple) else ()), graph)
+    check_context(estimand, graph)
     if graph.kind == "dag":
-        return Problem(question, graph, graph, adjust)
-    if graph.kind == "pdag" and (paths := _undecided(question, graph)):
-        raise _undirected(question, graph, paths)
-    problem = Problem(question, graph, member(graph), adjust, possible_effects(graph, question.treatments))
+        return Problem(estimand, graph, graph, adjust)
+    if graph.kind == "pdag" and (paths := _undecided(estimand, graph)):
+        raise _undirected(estimand, graph, paths)
+    problem = Problem(estimand, graph, member(graph), adjust, possible_effects(graph, estimand.treatments))
     if graph.kind == "pdag":
         return problem
     _check_pag(problem)
@@ -38,16 +38,16 @@ def pose(question: TreatmentQuestion, graph: MixedGraph, adjust: Adjust = "optim
 
 
 def ways_to_direct(
-    question: TreatmentQuestion, graph: MixedGraph, assumed: tuple[Edge, ...] = ()
+    estimand: Estimand, graph: MixedGraph, assumed: tuple[Edge, ...] = ()
 ) -> Iterator[tuple[tuple[Edge, ...], MixedGraph]]:
     """The least directed graphs with one answer each, and the arrows assumed (Guo and Perković, 2021)."""
-    paths = _undecided(question, graph)
+    paths = _undecided(estimand, graph)
     if not paths:
         yield assumed, graph
         return
     first = paths[0].edges[0]
     for a, b in ((first.a, first.b), (first.b, first.a)):
-        yield from ways_to_direct(question, direct(graph, a, b), (*assumed, Edge(a, b)))
+        yield from ways_to_direct(estimand, direct(graph, a, b), (*assumed, Edge(a, b)))
 
 
 def which_way(a: str, b: str) -> str:
@@ -55,9 +55,9 @@ def which_way(a: str, b: str) -> str:
     return f"Does {a} cause {b}, or the reverse? Write {a} -> {b} or {b} -> {a}."
 
 
-def _undecided(question: TreatmentQuestion, graph: MixedGraph) -> list[Path]:
+def _undecided(estimand: Estimand, graph: MixedGraph) -> list[Path]:
     """The paths on which the answer hangs, one for each edge in doubt, shortest first."""
-    asked = Problem(question, graph, graph, "optimal")
+    asked = Problem(estimand, graph, graph, "optimal")
     treatments, ends = asked.treatments, (asked.outcome, *asked.context)
     effects = [(treatments, ends + asked.mediators)]
     if asked.mediators:
@@ -68,15 +68,15 @@ def _undecided(question: TreatmentQuestion, graph: MixedGraph) -> list[Path]:
     return sorted(paths, key=lambda path: (len(path.edges), path.nodes))
 
 
-def _undirected(question: TreatmentQuestion, graph: MixedGraph, paths: list[Path]) -> NotIdentifiable:
+def _undirected(estimand: Estimand, graph: MixedGraph, paths: list[Path]) -> NotIdentifiable:
     edges = [path.edges[0] for path in paths]
     if len(edges) <= _MOST_EDGES_EXPLORED:
-        edges = [edge for assumed, _ in ways_to_direct(question, graph) for edge in assumed]
+        edges = [edge for assumed, _ in ways_to_direct(estimand, graph) for edge in assumed]
     questions: dict[frozenset[str], str] = {}
     for edge in edges:
         questions.setdefault(frozenset([edge.a, edge.b]), which_way(edge.a, edge.b))
     remedies = list(questions.values())
-    if len(question.variables) == 2:
+    if len(estimand.variables) == 2:
         remedies.append("Or ask for PossibleEffects, which gives the effect for each way to direct them.")
     first, *_, last = paths[0].nodes
     return NotIdentifiable(
@@ -97,7 +97,7 @@ def _check_pag(problem: Problem) -> None:
                 "If it does, the treated and the untreated of one group are different people.",
                 [f"Ask without holding {name} fixed.", f"If you know that it comes first, {REDRAW}"],
             )
-    if paths := _undecided(problem.question, problem.graph):
+    if paths := _undecided(problem.estimand, problem.graph):
         pairs = [path.nodes[:2] for path in paths]
         questions = " ".join(f"Does {a} cause {b}, with no hidden common cause?" for a, b in pairs)
         raise NotIdentifiable(

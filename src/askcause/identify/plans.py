@@ -11,12 +11,12 @@ from askcause.core.words import listed, titled, warnings_text
 from askcause.graph.model import MixedGraph, Path
 from askcause.graph.picture import plot_graph
 from askcause.identify.covariates import criterion_for
+from askcause.identify.estimand import Estimand
 from askcause.identify.formula import Formula
 from askcause.identify.outline import outline
 from askcause.identify.partial import pose
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Reason, Role, sentences
-from askcause.questions import Mediation, TreatmentQuestion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,9 +49,10 @@ class Plan:
             hold those of the earlier stages; the earlier treatments are held fixed too, but are not listed.
         context: What an uplift is a function of: `covariates`, or a part of them.
         assumptions: What must be true, beyond the graph, for the answer to hold.
+        question: What the user asked. It is carried for them: the layers beneath read only `estimand`.
     """
 
-    question: TreatmentQuestion
+    estimand: Estimand = field(repr=False)
     graph: MixedGraph = field(repr=False)
     route: Route
     formula: Formula
@@ -64,6 +65,7 @@ class Plan:
     assumptions: tuple[str, ...] = ()
     warnings: tuple[Notice, ...] = ()
     context: tuple[str, ...] = ()
+    question: Any = None
 
     @classmethod
     def of(
@@ -74,13 +76,23 @@ class Plan:
         roles = {name: reasons[name].role for name in texts}
         warnings = (*problem.graph.warnings, *details.pop("warnings", ()))
         return cls(
-            problem.question, problem.graph, route, formula, texts, roles, paths, warnings=warnings, **details
+            problem.estimand, problem.graph, route, formula, texts, roles, paths, warnings=warnings, **details
         )
+
+    @property
+    def has_effect(self) -> bool:
+        """False where the graph alone says that the effect is 0."""
+        return self.route != "no_effect"
+
+    @property
+    def adjusts(self) -> bool:
+        """Whether holding `covariates` fixed is all that it takes."""
+        return self.route == "adjustment"
 
     @property
     def adjustment(self) -> tuple[str, ...]:
         """The adjustment set; empty on other routes."""
-        return self.covariates if self.route == "adjustment" else ()
+        return self.covariates if self.adjusts else ()
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -91,35 +103,35 @@ class Plan:
     @property
     def columns(self) -> tuple[str, ...]:
         """All that is read from the table."""
-        return tuple(sorted({*self.features, *self.covariates, *self.question.variables}))
+        return tuple(sorted({*self.features, *self.covariates, *self.estimand.variables}))
 
     def alternatives(self, limit: int = 10) -> list[tuple[str, ...]]:
         """Up to `limit` other valid adjustment sets, the lean ones first; none on other routes."""
         if not isinstance(limit, int) or limit < 0:
             raise InputError(f"limit must be a whole number that is not negative, not {limit!r}.")
-        if self.route != "adjustment":
+        if not self.adjusts:
             return []
         found = (
-            tuple(sorted(names)) for names in criterion_for(pose(self.question, self.graph)).valid_sets()
+            tuple(sorted(names)) for names in criterion_for(pose(self.estimand, self.graph)).valid_sets()
         )
         others = islice((names for names in found if names != self.covariates), limit)
         return sorted(others, key=lambda names: (len(names), names))
 
     def plot(self) -> "Figure":
         """The graph, with each variable's role."""
-        title = f"The plan for {listed(self.question.treatments)} on {self.question.on}"
+        title = f"The plan for {listed(self.estimand.treatments)} on {self.estimand.on}"
         return plot_graph(self.graph, self.roles, title=title)
 
     @property
     def method(self) -> str:
         """The route in one sentence."""
-        question, held = self.question, listed(self.covariates)
+        estimand, held = self.estimand, listed(self.covariates)
         holding = f", holding {held} fixed" * bool(held)
         if self.route == "no_effect":
-            causes = listed(question.treatments, "or")
-            return f"No causal path leads from {causes} to {question.on}: the effect is 0."
+            causes = listed(estimand.treatments, "or")
+            return f"No causal path leads from {causes} to {estimand.on}: the effect is 0."
         if self.route == "instrument":
-            return f"Use {question.arguments()['instrument']} as an instrument{holding}."
+            return f"Use {estimand.instrument} as an instrument{holding}."
         if self.route == "frontdoor":
             return f"Follow the effect through {listed(self.mediators)} (the front door){holding}."
         if self.stages:
@@ -132,7 +144,7 @@ class Plan:
             return (
                 f"No adjustment set exists; a general formula over {listed(self.features)} gives the effect."
             )
-        if isinstance(question, Mediation):
+        if estimand.mediators:
             return f"Split the effect at {listed(self.mediators)}{holding}."
         return f"Adjust for {held}." if held else "Nothing needs adjusting for."
 

@@ -1,4 +1,4 @@
-"""A question and a graph, checked against each other, and what a route makes of them."""
+"""An estimand and a graph, checked against each other, and what a route makes of them."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,8 +10,8 @@ from askcause.core.words import listed, suggestion
 from askcause.graph.model import MixedGraph, Path
 from askcause.graph.separation import as_drawn, directed_path
 from askcause.graph.surgery import restricted
+from askcause.identify.estimand import Estimand
 from askcause.identify.formula import P
-from askcause.questions import Mediation, TreatmentQuestion, Uplift
 
 Adjust: TypeAlias = Literal["optimal", "minimal"] | tuple[str, ...]
 
@@ -27,7 +27,7 @@ class Problem:
         barred: Those of them that a PAG forbids adjusting for.
     """
 
-    question: TreatmentQuestion
+    estimand: Estimand
     graph: MixedGraph
     dag: MixedGraph
     adjust: Adjust
@@ -36,31 +36,31 @@ class Problem:
 
     @property
     def treatments(self) -> tuple[str, ...]:
-        return self.question.treatments
+        return self.estimand.treatments
 
     @property
     def outcome(self) -> str:
-        return self.question.on
+        return self.estimand.on
 
     @property
     def mediators(self) -> tuple[str, ...]:
-        return tuple(sorted(self.question.through)) if isinstance(self.question, Mediation) else ()
+        return tuple(sorted(self.estimand.mediators))
 
     @property
     def instrument(self) -> str | None:
-        return getattr(self.question, "instrument", None)
+        return self.estimand.instrument
 
     @property
     def among(self) -> str:
-        return getattr(self.question, "among", "all")
+        return self.estimand.among
 
     @property
     def needs_adjustment(self) -> bool:
-        return isinstance(self.question, Uplift | Mediation) or self.among != "all"
+        return self.estimand.per_row or bool(self.mediators) or self.among != "all"
 
     @cached_property
     def context(self) -> tuple[str, ...]:
-        return tuple(sorted(self.question.given))
+        return tuple(sorted(self.estimand.given))
 
     @cached_property
     def consequences(self) -> frozenset[str]:
@@ -74,7 +74,7 @@ class Problem:
     @cached_property
     def ancestral(self) -> "Problem":
         """The same problem among its variables' ancestors, which alone decide whether it has an answer."""
-        return replace(self, dag=restricted(self.dag, self.dag.ancestors(self.question.variables)))
+        return replace(self, dag=restricted(self.dag, self.dag.ancestors(self.estimand.variables)))
 
     @cached_property
     def time_order(self) -> tuple[str, ...]:
@@ -130,9 +130,9 @@ def check_names(names: Iterable[str], graph: MixedGraph) -> None:
             )
 
 
-def check_context(question: TreatmentQuestion, graph: MixedGraph) -> None:
+def check_context(estimand: Estimand, graph: MixedGraph) -> None:
     """Refuse to compare within groups that the treatment itself sorts people into."""
-    if path := directed_path(graph, question.treatments, question.given):
+    if path := directed_path(graph, estimand.treatments, estimand.given):
         treatment, name = path.nodes[0], path.nodes[-1]
         raise InputError(
             f"{name} is a consequence of {treatment} ({path}), so it cannot define a group: at the same "

@@ -41,7 +41,7 @@ def judges_of(problem: Problem, criterion: Criterion, covariates: frozenset[str]
 def covariate_reasons(problem: Problem, judges: Sequence["Judge"]) -> dict[str, Reason]:
     """A reason for every variable, from the first door that it matters to."""
     reasons = question_reasons(problem)
-    named = problem.question.variables
+    named = problem.estimand.variables
     for name in problem.graph.observed:
         if name in named and name not in problem.context:
             continue

@@ -9,10 +9,10 @@ from askcause.graph.model import Edge, Mark, Path
 from askcause.graph.separation import colliders_on
 from askcause.identify.covariates import criterion_for
 from askcause.identify.criterion import trimmed
+from askcause.identify.estimand import Estimand
 from askcause.identify.general import Identification
 from askcause.identify.instrument import instruments
 from askcause.identify.problem import Problem
-from askcause.questions import Effect
 
 _MOST_TRIMMED = 12
 
@@ -33,7 +33,7 @@ def refusal(problem: Problem) -> NotIdentifiable:
     if _unclosable(core) != chain:
         reason += f" {open_back_door(core)}"
     remedies = measurements(core)
-    if problem.context and is_answerable(replace(core, question=Effect(core.treatments, on=core.outcome))):
+    if problem.context and is_answerable(replace(core, estimand=Estimand(core.treatments, core.outcome))):
         remedies.append(f"Ask for the overall effect, without holding {listed(problem.context)} fixed.")
     if len(problem.treatments) == 1 and problem.graph.kind == "dag" and (found := instruments(core)):
         remedies.append(

@@ -6,6 +6,7 @@ import numpy as np
 
 from askcause.core.kinds import Floats, Ints
 from askcause.core.progress import tracked
+from askcause.core.values import Arm
 from askcause.fit import Features, Fit
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, mean
@@ -13,7 +14,6 @@ from askcause.infer.overlap import floored, overlap_warnings
 from askcause.infer.sample import Sample
 from askcause.infer.technique import BIASED_PDP, Technique
 from askcause.infer.thin import thin_arms
-from askcause.questions.values import Arm
 
 SMALL_TABLE = 50_000
 FEWEST_FOR_OWN_MODEL = 50
@@ -34,7 +34,7 @@ class Adjustment(Technique):
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         super().__init__(sample, arms)
         covariates, fitter = sample.plan.covariates, sample.fitter
-        features = sample.features(covariates, sample.plan.question.treatments)
+        features = sample.features(covariates, sample.plan.estimand.treatments)
         self.received = {arm: sample.received(arm) for arm in arms}
         chances, exact = fitter.chances(features.without_treatments(), list(self.received.values()))
         self.chance = dict(zip(arms, chances, strict=True))

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from askcause.core.values import Arm
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, interval, mean
-from askcause.questions.values import Arm
 
 MOST_SHARE = 0.99
 

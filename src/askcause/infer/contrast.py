@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
+from askcause.core.values import Comparison, as_number, compare
 from askcause.core.words import listed, shown
 from askcause.data.rows import Rows
 from askcause.infer.weighted import quantiles
-from askcause.questions.values import Comparison, as_number, compare
 
 
 def choose_comparison(

@@ -11,11 +11,11 @@ from askcause.core.errors import InputError, NotIdentifiable
 from askcause.core.kinds import Value
 from askcause.core.notices import Notice
 from askcause.core.progress import tracked
+from askcause.core.values import INTERVAL_COLUMNS
 from askcause.core.words import counted, listed, shown
 from askcause.data import Rows, Table
 from askcause.data.readable import count_readable
 from askcause.graph.model import MixedGraph
-from askcause.identify.planner import plan
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Adjust, check_names, checked_adjust
 from askcause.infer.adjustment import Adjustment
@@ -27,7 +27,8 @@ from askcause.infer.sample import Settings, outcome_of
 from askcause.infer.technique import BIASED_PDP
 from askcause.infer.thin import FEW_ROWS
 from askcause.questions import Drivers, Effect
-from askcause.results import INTERVAL_COLUMNS, Result, tabulate
+from askcause.questions.planning import plan
+from askcause.results import Result, tabulate
 
 MOST_OF_ONE_CODE = 3
 # One variable's own message would repeat its note, or offer an option that only Effect has.

@@ -1,20 +1,21 @@
 """The rows of an `Effect`: each level against the baseline, in each group, on the scale asked for."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from askcause.core.errors import InputError
-from askcause.core.notices import Notice
-from askcause.core.words import rounded
+from askcause.core.notices import Notice, condensed
+from askcause.core.values import plain
+from askcause.core.words import listed, rounded
 from askcause.data.rows import Rows
 from askcause.identify.plans import Plan
 from askcause.infer.contrast import choose_comparison
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, interval, standard_error
 from askcause.infer.routes import fit_technique
-from askcause.infer.sample import Sample, Settings, draw_sample
+from askcause.infer.sample import Sample, Settings, design_notes, draw_sample
 from askcause.questions import Effect
-from askcause.questions.values import plain
-from askcause.results import Result
+from askcause.results import Result, tabulate
 
 
 def estimate_effect(plan: Plan, rows: Rows, settings: Settings) -> Result:
@@ -49,7 +50,7 @@ def estimate_effect(plan: Plan, rows: Rows, settings: Settings) -> Result:
             )
     if not table:
         raise InputError(f"{warnings[-1]} No kind of row has both values, so this table holds no comparison.")
-    return sample.result(table, technique.method, [*warnings, *technique.warnings], fitted=technique)
+    return sample_result(sample, table, technique.method, [*warnings, *technique.warnings], fitted=technique)
 
 
 def _contrast(
@@ -77,3 +78,25 @@ def _contrast(
 
 def _may_be_negative(estimate: Estimate) -> bool:
     return estimate.value < 2 * (standard_error(estimate)[0] or 0)
+
+
+def sample_result(
+    sample: Sample,
+    rows: Sequence[Mapping[str, Any]],
+    method: Iterable[str],
+    warnings: Iterable[Notice],
+    **more: Any,
+) -> Result:
+    """The answer with these rows, and with all that the sample itself has to say."""
+    return Result(
+        sample.plan.question,
+        sample.plan.graph,
+        tabulate(rows),
+        plans={listed(sample.plan.estimand.treatments): sample.plan},
+        warnings=condensed([*sample.warnings, *warnings]),
+        event=sample.event,
+        confidence=sample.settings.confidence,
+        method=tuple(dict.fromkeys([*method, *design_notes(sample.rows)])),
+        readings={name: column.reading for name, column in sample.rows.columns.items()},
+        **more,
+    )

@@ -8,11 +8,10 @@ import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Ints, Mask, Value
+from askcause.core.values import find_value, group_column
 from askcause.core.words import listed, shown
 from askcause.data.rows import Rows
 from askcause.infer.weighted import quantiles
-from askcause.questions.values import find_value
-from askcause.results import group_column
 
 MOST_GROUPS = 1_000
 

@@ -8,6 +8,7 @@ import numpy as np
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Value
 from askcause.core.notices import Notice
+from askcause.core.values import Arm
 from askcause.core.words import counted, rounded
 from askcause.infer.contrast import treatment_values
 from askcause.infer.groups import Group, matching, spelled
@@ -16,7 +17,6 @@ from askcause.infer.propensities import Corrected, Propensities
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import too_few
-from askcause.questions.values import Arm
 
 # Below this first-stage F, a 5% test can err more than 10% of the time (Stock and Yogo, 2005).
 WEAK = 16.38
@@ -31,8 +31,9 @@ class Instrument(Technique):
 
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         super().__init__(sample, arms)
-        self.name: str = sample.plan.question.arguments()["instrument"]
-        [self.treatment] = sample.plan.question.treatments
+        assert sample.plan.estimand.instrument
+        self.name: str = sample.plan.estimand.instrument
+        [self.treatment] = sample.plan.estimand.treatments
         self.treated = (_two_values(sample, self.treatment, "treatment")[1],)
         values = _two_values(sample, self.name, "instrument")
         received = {spelled({self.name: one}): matching(sample.rows, {self.name: one}) for one in values}
@@ -42,7 +43,7 @@ class Instrument(Technique):
         outcome, took = sample.outcome - self.centre, sample.received(self.treated).astype(float)
         self.models = [self._model(target) for target in (took, took * outcome, sample.outcome)]
         self.method += [
-            f"The doubly robust effect of {self.name} on {sample.plan.question.on}, divided by its effect "
+            f"The doubly robust effect of {self.name} on {sample.plan.estimand.on}, divided by its effect "
             f"on {self.treatment}. This is the effect on compliers alone, whose {self.treatment} follows "
             f"{self.name}; it assumes that nobody is moved the opposite way.",
             str(sample.fitter),

@@ -8,14 +8,13 @@ import numpy as np
 
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
+from askcause.core.values import Arm
 from askcause.core.words import counted, listed, rounded
 from askcause.data.rows import Rows
 from askcause.fit.cells import cell_numbers
 from askcause.infer.groups import spelled
 from askcause.infer.regions import describe_region
 from askcause.infer.sample import Sample, features_of
-from askcause.questions import Effect
-from askcause.questions.values import Arm
 
 # A row lacks a comparison if its chance of an arm is below both of these.
 LEAST_CHANCE = 0.02
@@ -54,9 +53,8 @@ def overlap_warnings(
     population = np.ones(len(sample.rows), dtype=bool)
     if among == "treated":
         population = np.any([received[level] for level in levels], axis=0)
-    question = sample.plan.question
     advice = "Narrow the question with where."
-    if isinstance(question, Effect) and sample.plan.route == "adjustment":
+    if sample.plan.estimand.offers_among and sample.plan.adjusts:
         advice = 'Ask with among="overlap" for the effect among rows that could have gone either way.'
     rows, covariates = sample.rows, sample.plan.covariates
     gaps = (

@@ -10,10 +10,10 @@ from askcause.core.notices import Notice, condensed
 from askcause.core.progress import tracked
 from askcause.data import Table
 from askcause.graph.model import MixedGraph
-from askcause.identify.planner import possible_plans
 from askcause.infer.effect import estimate_effect
 from askcause.infer.sample import Settings
 from askcause.questions import PossibleEffects
+from askcause.questions.planning import possible_plans
 from askcause.results import Result
 
 Said = TypeVar("Said", str, Notice)

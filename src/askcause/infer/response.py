@@ -11,6 +11,7 @@ import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.notices import Notice
+from askcause.core.values import MOST_ARMS, Arm, all_arms, find_arm, plain
 from askcause.core.words import listed
 from askcause.data.rows import Rows
 from askcause.identify.plans import Plan
@@ -18,6 +19,7 @@ from askcause.infer.adjustment import Adjustment
 from askcause.infer.contrast import find_dose, is_continuous, treatment_values
 from askcause.infer.dose.splines import heaps
 from askcause.infer.dose.technique import DoseResponse
+from askcause.infer.effect import sample_result
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, interval, standard_error
 from askcause.infer.routes import fit_technique
@@ -26,7 +28,6 @@ from askcause.infer.sequential import Sequential
 from askcause.infer.technique import Technique
 from askcause.infer.weighted import drawn, quantiles
 from askcause.questions import Response
-from askcause.questions.values import MOST_ARMS, Arm, all_arms, find_arm, plain
 from askcause.results import Result
 
 GRID_SHARES = tuple(share / 20 for share in range(1, 20))
@@ -54,7 +55,9 @@ def estimate_response(plan: Plan, rows: Rows, settings: Settings) -> Result:
         )
     details = {**_ice(technique), **(_histogram(sample) if continuous else {})}
     facts = {"continuous": continuous}
-    return sample.result(table, method, technique.warnings, details=details, facts=facts, fitted=technique)
+    return sample_result(
+        sample, table, method, technique.warnings, details=details, facts=facts, fitted=technique
+    )
 
 
 def _levels(sample: Sample, question: Response) -> tuple[Arm, ...]:
@@ -93,7 +96,7 @@ def _curve(technique: Technique, group: Group, *, banded: bool) -> list[dict[str
     means = [_honest(one, technique, group, arm) for arm, one in zip(technique.arms, means, strict=True)]
     rows = [
         {
-            "treatment": ", ".join(sample.plan.question.treatments),
+            "treatment": ", ".join(sample.plan.estimand.treatments),
             "level": plain(arm),
             "baseline": None,
             **group.cells,
@@ -118,7 +121,7 @@ def _honest(estimate: Estimate, technique: Technique, group: Group, arm: Arm) ->
     if len(np.unique(sample.outcome[group.members][sample.received(arm)[group.members]])) != 1:
         return estimate
     rows = f"rows with {sample.label(arm)}{group.place}"
-    message = f"{sample.plan.question.on} never varies among {rows}, so no interval can be given."
+    message = f"{sample.plan.estimand.on} never varies among {rows}, so no interval can be given."
     technique.warnings.append(Notice("no_interval", message))
     return estimate.without_interval()
 
@@ -174,7 +177,7 @@ def _ice(technique: Technique) -> dict[str, pl.DataFrame]:
 
 def _histogram(sample: Sample) -> dict[str, pl.DataFrame]:
     """Where the doses lie, but for the farthest 1% on each side."""
-    doses, weight = sample.features(sample.plan.question.treatments).values[:, 0], sample.rows.weight
+    doses, weight = sample.features(sample.plan.estimand.treatments).values[:, 0], sample.rows.weight
     low, high = quantiles(doses, weight, (0.01, 0.99))
     bins = BINS
     if (doses == np.round(doses)).all():

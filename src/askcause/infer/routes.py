@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from askcause.core.errors import InputError
+from askcause.core.values import Arm
 from askcause.core.words import listed
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.contrast import is_continuous
@@ -13,7 +14,6 @@ from askcause.infer.mediators.frontdoor import FrontDoor
 from askcause.infer.sample import Sample
 from askcause.infer.sequential import Sequential
 from askcause.infer.technique import NoEffect, Technique
-from askcause.questions.values import Arm
 
 MOST_PREDICTIONS = 100_000_000
 
@@ -30,12 +30,12 @@ def fit_technique(sample: Sample, arms: Sequence[Arm]) -> Technique:
         )
     if len(arms) > 3 and len(arms) * len(sample.rows) > MOST_PREDICTIONS:
         raise InputError(
-            f"{len(arms)} values of {listed(plan.question.treatments)} for {len(sample.rows):,} distinct "
+            f"{len(arms)} values of {listed(plan.estimand.treatments)} for {len(sample.rows):,} distinct "
             f"rows need more predictions than the limit of {MOST_PREDICTIONS:,}. "
             "Ask about fewer values at a time."
         )
     if plan.route == "adjustment":
-        continuous = is_continuous(sample.rows, plan.question.treatments)
+        continuous = is_continuous(sample.rows, plan.estimand.treatments)
         return DoseResponse(sample, arms) if continuous else Adjustment(sample, arms)
     if plan.route == "general":
         return Sequential(sample, arms) if plan.stages else PluggedFormula(sample, arms)

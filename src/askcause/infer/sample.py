@@ -1,16 +1,16 @@
 """The rows that one plan's models learn from, with the outcome as a number."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Mask, Value
-from askcause.core.notices import Notice, condensed
+from askcause.core.notices import Notice
+from askcause.core.values import Arm, choose_event
 from askcause.core.words import counted, listed, shown
 from askcause.data.columns import encode
 from askcause.data.rows import Rows
@@ -18,8 +18,6 @@ from askcause.fit import CrossFitter, CustomLearner, Features
 from askcause.identify.plans import Plan
 from askcause.infer.blanks import leave_out_blanks
 from askcause.infer.groups import Group, conditions, groups_of, matching, spelled
-from askcause.questions.values import Arm, choose_event
-from askcause.results import Result, tabulate
 
 FEW_CLUSTERS = 30
 FEW_IN_A_CATEGORY = 10
@@ -61,53 +59,32 @@ class Sample:
     @cached_property
     def groups(self) -> list[Group]:
         """One for each combination of the `by` variables, within `where`."""
-        return groups_of(self.rows, self.plan.question.groups, self.where)
+        return groups_of(self.rows, self.plan.estimand.groups, self.where)
 
     def features(self, names: Iterable[str], treatments: Sequence[str] = ()) -> Features:
         return features_of(self.rows, names, treatments)
 
     def received(self, arm: Arm) -> Mask:
         """Which rows had this arm."""
-        return matching(self.rows, dict(zip(self.plan.question.treatments, arm, strict=True)))
+        return matching(self.rows, dict(zip(self.plan.estimand.treatments, arm, strict=True)))
 
     def codes(self, arm: Arm) -> list[float]:
         """The arm as `Features.set_to` takes it."""
-        pairs = zip(self.plan.question.treatments, arm, strict=True)
+        pairs = zip(self.plan.estimand.treatments, arm, strict=True)
         return [float(self.rows.columns[name].encode(pl.Series([value]))[0]) for name, value in pairs]
 
     def label(self, arm: Arm) -> str:
         """`Discount = 1`."""
         return ", ".join(
-            f"{name} = {shown(value)}" for name, value in zip(self.plan.question.treatments, arm, strict=True)
-        )
-
-    def result(
-        self,
-        rows: Sequence[Mapping[str, Any]],
-        method: Iterable[str],
-        warnings: Iterable[Notice],
-        **more: Any,
-    ) -> Result:
-        """The answer with these rows, and with all that the sample itself has to say."""
-        return Result(
-            self.plan.question,
-            self.plan.graph,
-            tabulate(rows),
-            plans={listed(self.plan.question.treatments): self.plan},
-            warnings=condensed([*self.warnings, *warnings]),
-            event=self.event,
-            confidence=self.settings.confidence,
-            method=tuple(dict.fromkeys([*method, *design_notes(self.rows)])),
-            readings={name: column.reading for name, column in self.rows.columns.items()},
-            **more,
+            f"{name} = {shown(value)}" for name, value in zip(self.plan.estimand.treatments, arm, strict=True)
         )
 
 
 def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
     """The plan's columns of `rows`, within `where`, less the rows that lack one which cannot be blank."""
-    question = plan.question
+    estimand = plan.estimand
     rows = rows.select(plan.columns)
-    where = conditions(rows, getattr(question, "where", None) or {})
+    where = conditions(rows, estimand.where)
     # A general formula may need the rows outside its context too.
     if where and plan.route != "general":
         rows = rows.take(matching(rows, where))
@@ -115,19 +92,19 @@ def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
     if not matching(rows, where).any():
         needed = listed(_never_blank(plan), "or")
         raise InputError(f"Every row with {spelled(where)} is blank in {needed}. Fill some in.")
-    outcome, event = outcome_of(rows, question.on, question.event)
+    outcome, event = outcome_of(rows, estimand.on, estimand.event)
     warnings = (*plan.warnings, *rows.warnings, *blanks, *_few_clusters(rows), *_rare_categories(rows, plan))
     return Sample(plan, settings, rows, outcome, event, where, warnings)
 
 
 def _never_blank(plan: Plan) -> list[str]:
     """A mediator is among them: where it is blank, its part of the effect would be lost or called direct."""
-    question, mediators = plan.question, plan.mediators
+    estimand, mediators = plan.estimand, plan.mediators
     if plan.route == "general" and not plan.stages:
-        moved = plan.graph.descendants(question.treatments).difference(question.variables)
+        moved = plan.graph.descendants(estimand.treatments).difference(estimand.variables)
         mediators = tuple(name for name in plan.columns if name in moved)
     instrument = [name for name, role in plan.roles.items() if role == "instrument"]
-    return [*question.treatments, *instrument, *mediators, question.on]
+    return [*estimand.treatments, *instrument, *mediators, estimand.on]
 
 
 def design_notes(rows: Rows) -> list[str]:

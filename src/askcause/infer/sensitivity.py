@@ -10,12 +10,12 @@ import polars as pl
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats
 from askcause.core.progress import tracked
+from askcause.core.values import Arm
 from askcause.core.words import listed, suggestion
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.bound import MOST_SHARE, Bound, bound_of, strength
 from askcause.infer.groups import Group
 from askcause.infer.weighted import quantiles
-from askcause.questions.values import Arm
 from askcause.results import Result
 
 MOST_BENCHMARKS = 4
@@ -65,10 +65,10 @@ def _adjustment_of(effect: Result) -> Adjustment:
             "An exact answer comes from a network that shows all its confounders, so there is "
             "no hidden bias to bound. Ask a Study of a table, such as the network's sample, instead."
         )
-    treatments = listed(plan.question.treatments)
+    treatments = listed(plan.estimand.treatments)
     if plan.route == "no_effect":
         raise InputError(
-            f"The graph has no causal path from {treatments} to {plan.question.on}, so the effect is 0 "
+            f"The graph has no causal path from {treatments} to {plan.estimand.on}, so the effect is 0 "
             "and there is nothing to erase. If you doubt that, add the arrow and ask again."
         )
     if plan.route != "adjustment":
@@ -142,7 +142,7 @@ def _without(fitted: Adjustment, names: Sequence[str]) -> Adjustment:
 def _choose_benchmarks(fitted: Adjustment, against: object) -> tuple[dict[str | None, list[str]], str]:
     """The columns that each benchmark hides, and a sentence on the choice. The key None hides them all."""
     plan = fitted.sample.plan
-    candidates = [name for name in plan.covariates if name not in plan.question.given]
+    candidates = [name for name in plan.covariates if name not in plan.estimand.given]
     names, why = candidates, ""
     if against is not None:
         names = _checked(against, candidates)

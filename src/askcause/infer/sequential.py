@@ -6,6 +6,7 @@ import numpy as np
 
 from askcause.core.kinds import Floats, Value
 from askcause.core.progress import tracked
+from askcause.core.values import Arm
 from askcause.fit.crossfit import Fit
 from askcause.infer.groups import Group, matching, spelled
 from askcause.infer.intervals import Estimate
@@ -14,7 +15,6 @@ from askcause.infer.propensities import Corrected, Propensities
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import thin_arms
-from askcause.questions.values import Arm
 
 
 class Sequential(Technique):
@@ -28,7 +28,7 @@ class Sequential(Technique):
         super().__init__(sample, arms)
         self.stages = sample.plan.stages
         self.order = [stage.treatment for stage in self.stages]
-        places = [sample.plan.question.treatments.index(name) for name in self.order]
+        places = [sample.plan.estimand.treatments.index(name) for name in self.order]
         courses = {arm: tuple(arm[place] for place in places) for arm in arms}
         self.chances = [self._chances(step, list(courses.values())) for step in range(len(self.stages))]
         self.fits: dict[Arm, tuple[Fit, Floats]] = {}

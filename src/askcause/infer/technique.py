@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from askcause.core.notices import Notice
+from askcause.core.values import Arm
 from askcause.core.words import rounded
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, mean
 from askcause.infer.sample import Sample
-from askcause.questions.values import Arm
 
 # The correction can push a rare event's probability a hair below 0, which is harmless.
 IMPOSSIBLE_BY = 0.005
@@ -28,7 +28,7 @@ class Technique(ABC):
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         self.sample = sample
         self.arms = tuple(arms)
-        self.among: str = getattr(sample.plan.question, "among", "all")
+        self.among: str = sample.plan.estimand.among
         self.method: list[str] = []
         self.warnings: list[Notice] = []
 
@@ -43,11 +43,11 @@ class Technique(ABC):
         """What `estimate` gives, after the checks that every technique needs."""
         plan, outcome = self.sample.plan, self.sample.outcome[group.members]
         estimates = self.estimate(group, arms)
-        if estimates is None or plan.route == "no_effect":
+        if estimates is None or not plan.has_effect:
             return estimates
         if np.ptp(outcome) == 0:
             # The residuals here are only the models' own error, which would pass for a precise effect.
-            message = f"{plan.question.on} never varies{group.place}, so there is no interval."
+            message = f"{plan.estimand.on} never varies{group.place}, so there is no interval."
             self.warnings.append(Notice("no_interval", message))
             return [mean(outcome, group.rows).without_interval() for _ in arms]
         self.warnings += _impossible(estimates, self.sample, group)
@@ -74,7 +74,7 @@ def _impossible(means: Sequence[Estimate], sample: Sample, group: Group) -> list
     return [
         Notice(
             "impossible_mean",
-            f"A mean of {sample.plan.question.on}{group.place} comes to {rounded(one.value)}, outside its "
+            f"A mean of {sample.plan.estimand.on}{group.place} comes to {rounded(one.value)}, outside its "
             "range. Too few rows to compare can do that, and so can a broken assumption. Do not rely on it.",
         )
         for one in means

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from askcause.core.kinds import Mask
 from askcause.core.notices import Notice
+from askcause.core.values import Arm
 from askcause.core.words import counted
 from askcause.data.rows import Rows
 from askcause.infer.groups import Group
 from askcause.infer.sample import Sample
-from askcause.questions.values import Arm
 
 FEW_ROWS = 20
 FEW_CLUSTERS_IN_AN_ARM = 10
@@ -26,7 +26,7 @@ def thin_arms(sample: Sample, group: Group, received: Mapping[Arm, Mask]) -> lis
             warnings.append(shortage)
         elif sample.event is not None and min(events, rows - events) < FEW_EVENTS:
             message = (
-                f"{sample.plan.question.on} hardly varies among rows with {having} "
+                f"{sample.plan.estimand.on} hardly varies among rows with {having} "
                 f"({counted(events, 'event')} in {rows:,.0f}), so that interval may be too narrow."
             )
             warnings.append(Notice("few_rows", message))

@@ -8,11 +8,12 @@ import numpy as np
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
+from askcause.core.values import names_in
 from askcause.core.words import listed, suggestion
+from askcause.identify.estimand import Among, Estimand
 
 Names: TypeAlias = str | Sequence[str]
 Setting: TypeAlias = Value | Sequence[Value]
-Among: TypeAlias = Literal["all", "treated", "overlap"]
 Scale: TypeAlias = Literal["difference", "ratio", "odds_ratio"]
 AttributionKind: TypeAlias = Literal["do", "causal", "asymmetric", "flow"]
 
@@ -64,6 +65,23 @@ class TreatmentQuestion(Question):
     @property
     def treatments(self) -> tuple[str, ...]:
         return names_in(self.treatment)
+
+    @property
+    def estimand(self) -> Estimand:
+        asked = self.arguments()
+        return Estimand(
+            self.treatments,
+            self.on,
+            groups=self.groups,
+            where=asked.get("where") or {},
+            per_row="context" in asked,
+            context=asked.get("context"),
+            mediators=asked.get("through", ()),
+            instrument=asked.get("instrument"),
+            among=asked.get("among", "all"),
+            offers_among="among" in asked,
+            event=self.event,
+        )
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -211,11 +229,6 @@ QUESTIONS: dict[str, type[Question]] = {
     kind.title: kind
     for kind in (Effect, Response, Uplift, Mediation, PossibleEffects, Drivers, Attribution, Audit, Check)
 }
-
-
-def names_in(names: Iterable[str] | None) -> tuple[str, ...]:
-    """No name, one name or several, as a tuple."""
-    return (names,) if isinstance(names, str) else tuple(names or ())
 
 
 class _Conditions(dict[str, Value]):

@@ -54,7 +54,7 @@ class CheckView(View):
         plan = self.result.plan
         if plan is None:
             return ""
-        subject = f"plan for {listed(plan.question.treatments)} on {plan.question.on}"
+        subject = f"plan for {listed(plan.estimand.treatments)} on {plan.estimand.on}"
         ways = [way for edge in self._missing for way in edge["consequences"]]
         if not (changing := [way["edge"] for way in ways if way["changes"]]):
             if all(edge["consequences"] for edge in self._missing):

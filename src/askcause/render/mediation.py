@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from askcause.core.style import drawing
+from askcause.core.values import names_in
 from askcause.core.words import counted, label, listed, shown
 from askcause.questions import Mediation
-from askcause.questions.asked import names_in
 from askcause.render import phrases
 from askcause.render.phrases import outcome
 from askcause.render.plan import plan_sections

@@ -9,9 +9,9 @@ from typing import Any
 
 import polars as pl
 
+from askcause.core.values import INTERVAL_COLUMNS
 from askcause.core.words import WIDTH, inert, rounded, shown
 from askcause.render.phrases import interval_name, tupled
-from askcause.results import INTERVAL_COLUMNS
 
 MOST_ROWS = 200
 NARROWEST_FOLDED = 12

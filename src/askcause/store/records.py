@@ -148,7 +148,8 @@ class Reader:
         if tag in self._makers:
             return self._makers[tag](content)
         kind, names = RECORDS[tag]
-        return kind(**{name: self._value(content[name]) for name in names.split()})
+        given = {name: self._value(content[name]) for name in names.split()}
+        return Plan(given["question"].estimand, **given) if kind is Plan else kind(**given)
 
 
 def _model(plain: dict[str, Any]) -> Any:

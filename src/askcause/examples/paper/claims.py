@@ -19,9 +19,9 @@ from askcause.examples.paper.experiments import (
     shap_sizes,
     weighted_mean,
 )
-from askcause.identify.planner import plan
 from askcause.infer.intervals import quantile
 from askcause.questions import Effect
+from askcause.questions.planning import plan
 
 # Two numbers differ if chance would set them so far apart in fewer than this share of runs.
 CHANCE = 0.001

@@ -7,6 +7,7 @@ import numpy as np
 
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
+from askcause.core.values import Arm
 from askcause.core.words import counted, listed, rounded, shown
 from askcause.fit import CrossFitter, Features
 from askcause.fit.cells import cell_numbers
@@ -16,7 +17,6 @@ from askcause.infer.regions import describe_region
 from askcause.infer.sample import Sample
 from askcause.infer.thin import FEW_EVENTS, FEW_ROWS
 from askcause.infer.weighted import quantiles
-from askcause.questions.values import Arm
 
 # A dose is out of a row's reach if it is this much less likely there than in the table as a whole.
 LEAST_SHARE_OF_USUAL_DENSITY = 0.05
@@ -36,7 +36,7 @@ class Reach:
 
     def __init__(self, sample: Sample, doses: Floats) -> None:
         self.sample, self.doses = sample, doses
-        [self.name] = sample.plan.question.treatments
+        [self.name] = sample.plan.estimand.treatments
         self.indices: list[Floats] = []
         self._ranges = {
             group: (doses[group.members].min(), doses[group.members].max()) for group in sample.groups
@@ -109,7 +109,7 @@ class Reach:
             found.append(Notice("overlap", message))
         if uneventful:
             message = (
-                f"{self.sample.plan.question.on} hardly varies near {self._spelled(uneventful)}"
+                f"{self.sample.plan.estimand.on} hardly varies near {self._spelled(uneventful)}"
                 f"{group.place}, so the interval there may be too narrow."
             )
             found.append(Notice("few_rows", message))

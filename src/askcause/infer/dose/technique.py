@@ -7,6 +7,7 @@ import numpy as np
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats
 from askcause.core.progress import tracked
+from askcause.core.values import Arm
 from askcause.core.words import listed, rounded
 from askcause.fit.basis import WAVES, choose_terms, design, shapes_of, total_width
 from askcause.infer.dose.curve import Basis, Curve, fit_curve
@@ -17,7 +18,6 @@ from askcause.infer.intervals import Estimate, mean
 from askcause.infer.sample import Sample
 from askcause.infer.technique import BIASED_PDP, Technique
 from askcause.infer.weighted import drawn, quantiles
-from askcause.questions.values import Arm
 
 SKETCH_ROWS, SKETCH_DOSES = 60, 80
 FARTHEST_SHARE = 0.001
@@ -36,7 +36,7 @@ class DoseResponse(Technique):
 
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         super().__init__(sample, arms)
-        [self.name] = sample.plan.question.treatments
+        [self.name] = sample.plan.estimand.treatments
         if self.among != "all":
             raise InputError(
                 f'among="{self.among}" needs a treatment with a few levels, and {self.name} has many values. '

@@ -26,7 +26,7 @@ class Records:
     """
 
     def __init__(self, sample: Sample) -> None:
-        rows, on = sample.rows, sample.plan.question.on
+        rows, on = sample.rows, sample.plan.estimand.on
         self.least, self.span = float(sample.outcome.min()), float(np.ptp(sample.outcome)) or 1.0
         high = (sample.outcome - self.least) / self.span
         self.share = np.concatenate([1 - high, high])

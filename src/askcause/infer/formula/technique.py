@@ -6,6 +6,7 @@ import numpy as np
 
 from askcause.core.errors import InputError
 from askcause.core.notices import Notice
+from askcause.core.values import Arm
 from askcause.core.words import listed, rounded
 from askcause.infer.formula.evaluation import THIN_CELL, Evaluation, Records
 from askcause.infer.groups import Group
@@ -13,7 +14,6 @@ from askcause.infer.intervals import Estimate
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import thin_arms
-from askcause.questions.values import Arm
 
 MOST_SWAY_OF_EMPTY_CELLS = 0.05
 MOST_SWAY_OF_THIN_CELLS = 0.05
@@ -35,7 +35,7 @@ class PluggedFormula(Technique):
 
     def _mean(self, group: Group, arm: Arm) -> Estimate:
         sample, records = self.sample, self.records
-        fixed = {**sample.where, **group.key, **dict(zip(sample.plan.question.treatments, arm, strict=True))}
+        fixed = {**sample.where, **group.key, **dict(zip(sample.plan.estimand.treatments, arm, strict=True))}
         evaluation = Evaluation(records)
         distribution = evaluation.of(sample.plan.formula, fixed)
         distribution.pull(np.array([0.0, 1.0]))
@@ -77,7 +77,7 @@ def _refuse_what_cannot_be_counted(sample: Sample) -> None:
             "This effect needs a general formula, which is evaluated on the table's frequencies and trains "
             "no model. Leave learner out."
         )
-    names = sorted(sample.plan.formula.variables - {sample.plan.question.on})
+    names = sorted(sample.plan.formula.variables - {sample.plan.estimand.on})
     if continuous := [name for name in names if sample.rows.columns[name].levels is None]:
         raise InputError(
             "This effect needs a general formula, which can only be estimated over discrete variables, and "

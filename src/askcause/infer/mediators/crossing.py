@@ -13,6 +13,7 @@ from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.core.progress import tracked
+from askcause.core.values import Arm
 from askcause.core.words import rounded, shown
 from askcause.fit.crossfit import Fit
 from askcause.infer.contrast import is_continuous
@@ -20,7 +21,6 @@ from askcause.infer.overlap import LEAST_CHANCE
 from askcause.infer.propensities import Propensities
 from askcause.infer.sample import Sample
 from askcause.infer.weighted import quantiles
-from askcause.questions.values import Arm
 
 # In spreads, times n^(-1/4). That shrinks faster than prediction would want, so bias fades before noise does.
 WINDOW = 2.5
@@ -80,8 +80,8 @@ class Crossing:
 
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         plan, fitter, self.sample = sample.plan, sample.fitter, sample
-        full = sample.features(plan.covariates + plan.mediators, plan.question.treatments)
-        short = sample.features(plan.covariates, plan.question.treatments)
+        full = sample.features(plan.covariates + plan.mediators, plan.estimand.treatments)
+        short = sample.features(plan.covariates, plan.estimand.treatments)
         outcome = fitter.fit(full, sample.outcome)
         self.own = outcome.held_out()
         self.residual = outcome.residuals(self.own)
@@ -98,7 +98,7 @@ class Crossing:
 
 def exposed_to(sample: Sample, arms: Sequence[Arm]) -> tuple[dict[Arm, Exposed], list[str]]:
     """The rows whose residuals correct the models at each arm, and a sentence if they are only near it."""
-    treatments, rows = sample.plan.question.treatments, sample.rows
+    treatments, rows = sample.plan.estimand.treatments, sample.rows
     if not is_continuous(rows, treatments):
         return {arm: Exposed(sample.label(arm), sample.received(arm)) for arm in arms}, []
     [name] = treatments

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from askcause.core.errors import InputError
+from askcause.core.values import Arm
 from askcause.core.words import listed, rounded
 from askcause.infer.contrast import is_continuous, treatment_values
 from askcause.infer.groups import Group
@@ -15,7 +16,6 @@ from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import thin_arms
 from askcause.infer.weighted import quantiles
-from askcause.questions.values import Arm
 
 MOST_LEVELS = 30
 BANDS = 8
@@ -75,7 +75,7 @@ class FrontDoor(Technique):
 
 def _natural_arms(sample: Sample) -> dict[Arm, Exposed]:
     """Every value that the treatment takes; for a continuous one, bands of equal weight, each at its mean."""
-    rows, [name] = sample.rows, sample.plan.question.treatments
+    rows, [name] = sample.rows, sample.plan.estimand.treatments
     if not is_continuous(rows, [name]):
         values = treatment_values(rows, [name])[name]
         if len(values) > MOST_LEVELS:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import cast
 
+from askcause.core.values import Arm, plain
 from askcause.core.words import listed
 from askcause.data.rows import Rows
 from askcause.graph.model import Mark, reach
 from askcause.identify.plans import Plan
 from askcause.infer.contrast import choose_comparison
+from askcause.infer.effect import sample_result
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, interval
 from askcause.infer.mediators.crossing import Crossing, Exposure, exposed_to
@@ -16,7 +18,6 @@ from askcause.infer.sample import Sample, Settings, draw_sample
 from askcause.infer.technique import NoEffect, Technique
 from askcause.infer.thin import thin_arms
 from askcause.questions import Mediation
-from askcause.questions.values import Arm, plain
 from askcause.results import Result
 
 
@@ -47,7 +48,9 @@ def estimate_mediation(plan: Plan, rows: Rows, settings: Settings) -> Result:
         ]
     absent = [term for term, exists in (("direct", direct), ("indirect", indirect)) if not exists]
     method = [f"The graph has no path for the {term} effect, so it is exactly 0." for term in absent]
-    return sample.result(table, technique.method + method, [*comparison.warnings, *technique.warnings])
+    return sample_result(
+        sample, table, technique.method + method, [*comparison.warnings, *technique.warnings]
+    )
 
 
 class NaturalEffects(Technique):
@@ -88,7 +91,7 @@ def _ways(plan: Plan) -> tuple[bool, bool]:
     """Whether the graph allows a causal path round the mediators, and one through them."""
     if plan.route == "no_effect":
         return False, False
-    graph, [treatment], on = plan.graph, plan.question.treatments, plan.question.on
+    graph, [treatment], on = plan.graph, plan.estimand.treatments, plan.estimand.on
     onward = {
         node: [edge.b for edge in edges if edge.at_a is not Mark.ARROW]
         for node, edges in graph.edges_at.items()

@@ -7,12 +7,14 @@ import numpy as np
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats
+from askcause.core.values import Arm, Comparison
 from askcause.core.words import counted, listed, shown
 from askcause.data.rows import Rows
 from askcause.fit.folds import folds_and_repeats
 from askcause.identify.plans import Plan
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.contrast import choose_comparison, is_continuous
+from askcause.infer.effect import sample_result
 from askcause.infer.intervals import interval
 from askcause.infer.sample import Sample, Settings, draw_sample
 from askcause.infer.technique import NoEffect, Technique
@@ -24,7 +26,6 @@ from askcause.infer.uplift.policy import thresholds
 from askcause.infer.uplift.ranking import Ranking
 from askcause.infer.weighted import quantiles
 from askcause.questions import Uplift
-from askcause.questions.values import Arm, Comparison
 from askcause.results import Result
 
 FEWEST_ROWS = 25
@@ -50,7 +51,8 @@ def estimate_uplift(plan: Plan, rows: Rows, settings: Settings) -> Result:
     assert means is not None
     scorer = _scorer(sample, blend)
     fifths = [ranked.between(place / 5, (place + 1) / 5) for place in range(5)]
-    return sample.result(
+    return sample_result(
+        sample,
         [_row(sample, arms, ranked, place, members) for place, members in enumerate(fifths, 1)],
         [*notes, *technique.method],
         [*comparison.warnings, *technique.warnings],
@@ -74,7 +76,7 @@ def estimate_uplift(plan: Plan, rows: Rows, settings: Settings) -> Result:
 def _check_plan(plan: Plan, settings: Settings) -> None:
     if plan.route == "no_effect":
         return
-    treatment = listed(plan.question.treatments)
+    treatment = listed(plan.estimand.treatments)
     if plan.route != "adjustment":
         raise InputError(
             f"Uplift needs an adjustment set, and the effect of {treatment} takes the {plan.route} route. "
@@ -175,7 +177,7 @@ def _row(
     sample: Sample, arms: tuple[Arm, Arm], ranked: Ranking, place: int, members: Floats
 ) -> dict[str, Any]:
     return {
-        "treatment": sample.plan.question.treatments[0],
+        "treatment": sample.plan.estimand.treatments[0],
         "level": arms[0][0],
         "baseline": arms[1][0],
         "fifth": place,

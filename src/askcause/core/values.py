@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -16,6 +16,12 @@ Arm: TypeAlias = tuple[Value, ...]
 """One value for each treatment."""
 
 MOST_ARMS = 100
+INTERVAL_COLUMNS = ("estimate", "std_error", "conf_low", "conf_high")
+OWN_COLUMNS = {
+    *("treatment", "level", "baseline", *INTERVAL_COLUMNS, "n"),
+    *("mean_level", "mean_baseline", "band_low", "band_high"),
+}
+"""The names that an answer's table keeps for itself."""
 
 _YES = {"yes", "y", "true"}
 _NO = {"no", "n", "false"}
@@ -33,6 +39,16 @@ class Comparison:
     @property
     def arms(self) -> tuple[Arm, ...]:
         return (self.baseline, *self.levels)
+
+
+def names_in(names: Iterable[str] | None) -> tuple[str, ...]:
+    """No name, one name or several, as a tuple."""
+    return (names,) if isinstance(names, str) else tuple(names or ())
+
+
+def group_column(name: str) -> str:
+    """The table's column for a `by` variable: its own name unless that is taken."""
+    return f"by_{name}" if name in OWN_COLUMNS else name
 
 
 def as_number(value: object) -> float | None:

@@ -1,0 +1,48 @@
+"""What a plan is made for, in terms that belong to no one question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from askcause.core.kinds import Value
+
+Among: TypeAlias = Literal["all", "treated", "overlap"]
+
+
+@dataclass(frozen=True)
+class Estimand:
+    """The mean of `on` when the `treatments` are set.
+
+    Attributes:
+        groups: One mean for each value of these variables.
+        where: Only the rows with these values.
+        per_row: Whether the effect is wanted as a function of a row's `context`.
+        context: None leaves the choice to the planner.
+        mediators: Split the effect into what passes these and what does not.
+        instrument: Only the rows whose treatment this variable moves.
+        offers_among: Whether the asker can choose `among`, so that advice may name it.
+        event: The outcome's value whose probability is meant.
+    """
+
+    treatments: tuple[str, ...]
+    on: str
+    groups: tuple[str, ...] = ()
+    where: Mapping[str, Value] = field(default_factory=dict)
+    per_row: bool = False
+    context: tuple[str, ...] | None = None
+    mediators: tuple[str, ...] = ()
+    instrument: str | None = None
+    among: Among = "all"
+    offers_among: bool = False
+    event: Value | None = None
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        """The variables that the answer is conditional on."""
+        return (*self.where, *self.groups, *(self.context or ()))
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """Every variable that is named."""
+        instruments = (self.instrument,) if self.instrument else ()
+        return (*self.treatments, self.on, *instruments, *self.mediators, *self.given)
