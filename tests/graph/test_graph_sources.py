@@ -73,6 +73,86 @@ def test_networkx():
     assert as_graph(nx.path_graph("AB")) == Graph.parse("A -- B")
 
 
+def gml(*edges, head='Creator "yFiles"', nodes='node [ id 0 label "A" ] node [ id 1 label "B" ]', directed=1):
+    written = "".join(f"edge [ source 0 target 1 {edge} ]\n" for edge in edges)
+    return f"{head}\ngraph\n[\ndirected {directed}\n{nodes}\n{written}]"
+
+
+@pytest.mark.parametrize(
+    ("drawing", "edge"),
+    [
+        ('targetArrow "standard"', "A -> B"),
+        ('sourceArrow "delta"', "A <- B"),
+        ('sourceArrow "standard" targetArrow "none"', "A <- B"),
+        ('sourceArrow "standard" targetArrow "standard"', "A <-> B"),
+        ('sourceArrow "transparent_circle" targetArrow "standard"', "A o-> B"),
+        ('fill "#000000"', "A -- B"),
+        ('arrow "last"', "A -> B"),
+        ('arrow "first"', "A <- B"),
+        ('arrow "both"', "A <-> B"),
+    ],
+)
+def test_an_edge_of_yed_is_read_as_it_is_drawn(drawing, edge):
+    assert Graph.parse(gml(f"graphics [ {drawing} ]")) == Graph.parse(edge)
+
+
+def test_arrowheads_in_gml_of_other_makers():
+    backwards = 'graphics [ sourceArrow "standard" ]'
+    later_first = 'node [ id 1 label "B" ] node [ id 0 label "A" ]'
+    assert Graph.parse(gml(backwards, head="", nodes=later_first, directed=0)) == Graph.parse("B -> A")
+    assert Graph.parse(gml("graphics [ width 2 ]", head="")) == Graph.parse("A -> B")
+    assert as_graph(nx.parse_gml(gml(backwards))) == Graph.parse("B -> A")
+
+
+def test_gml_may_join_two_variables_twice():
+    both = gml('graphics [ targetArrow "standard" ]', 'graphics [ sourceArrow "plain" targetArrow "plain" ]')
+    assert Graph.parse(both) == Graph.parse("A -> B; A <-> B")
+
+
+@pytest.mark.parametrize(
+    ("about", "name"),
+    [
+        ('name "Größe"', "Größe"),
+        ('name "n0" label "Age"', "Age"),
+        ('label "" LabelGraphics [ text "Age" ]', "Age"),
+        ('label "Monthly&#10;bill"', "Monthly bill"),
+        ("", "0"),
+    ],
+)
+def test_a_gml_node_has_its_label_or_its_name(about, name):
+    nodes = f'node [ id 0 {about} ] node [ id 1 name "B" ]'
+    assert Graph.parse(gml("", head='Creator "igraph"\nVersion 1', nodes=nodes)) == Graph.of([(name, "B")])
+
+
+def test_a_group_of_yed_is_no_variable():
+    nodes = 'node [ id 0 label "A" gid 2 ] node [ id 1 label "B" ] node [ id 2 label "Box" isGroup 1 ]'
+    assert Graph.parse(gml("", nodes=nodes)).nodes == ("A", "B")
+    with pytest.raises(InputError, match="ends at the group 'Box'"):
+        Graph.parse(gml("", nodes=nodes).replace("target 1", "target 2"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (gml("").replace("target 1", "target 7"), "ends at 7"),
+        (gml("").replace("source 0", ""), "has no source"),
+        (gml("").replace("id 1", "id 0"), "same id"),
+        (gml("", nodes="node 1"), "not followed by"),
+        (gml("") + " graph [ ]", "more than one graph"),
+        (gml(nodes="node [ id 0 ] " * 5_001), "more than 5,000 variables"),
+        (gml(*[""] * 50_001), "more than 50,000 edges"),
+        (gml("a [ " * 2_000 + "] " * 2_000), "Cannot read the graph as GML"),
+        ("Graph Nodes:\n" + ";".join(f"X{i}" for i in range(5_001)), "more than 5,000 variables"),
+        (nx.empty_graph(5_001), "more than 5,000 variables"),
+        (nx.complete_graph(320), "more than 50,000 edges"),
+    ],
+    ids=range(11),
+)
+def test_a_broken_or_oversized_graph_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        as_graph(text)
+
+
 def test_pyagrum():
     network = pyagrum.fastBN("A->B->C<-D")
     assert as_graph(network) == as_graph(network.dag()) == Graph.parse("A -> B -> C <- D")

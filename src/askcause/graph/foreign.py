@@ -6,8 +6,11 @@ from typing import Any
 
 from askcause.core.errors import InputError
 from askcause.graph.attributes import drawn_edge
-from askcause.graph.draft import Draft
+from askcause.graph.draft import MOST_EDGES, MOST_VARIABLES, Draft, check_limit
 from askcause.graph.model import Edge, Mark
+
+_GML_SHAPES = {"circle": "odot", "transparent_circle": "odot"}
+_GML_DIRECTIONS = {"last": "forward", "first": "back", "both": "both", "none": "none"}
 
 
 def from_object(source: Any) -> Draft:
@@ -20,7 +23,7 @@ def from_object(source: Any) -> Draft:
     if _is(source, "causallearn", "GeneralGraph"):
         return _from_causal_learn(source, Draft())
     if _is(source, "networkx", "Graph"):
-        return from_networkx(source, {node: str(node) for node in source})
+        return _from_networkx(source)
     if _is(source, "pyagrum", "CausalModel"):
         return _from_causal_model(source)
     if _is(source, "pyagrum", "BayesNet", "EssentialGraph", "DAG", "PDAG", "MixedGraph", "PAG"):
@@ -32,15 +35,31 @@ def from_object(source: Any) -> Draft:
     )
 
 
-def from_networkx(graph: Any, names: Mapping[Any, str]) -> Draft:
-    draft = _named(Draft(), names)
-    for node, attributes in graph.nodes.items():
-        for key, value in attributes.items():
-            draft.describe(names[node], str(key), value)
-    for a, b, attributes in graph.edges(data=True):
-        texts = {key: str(value) for key, value in attributes.items()}
-        draft.add_edge(drawn_edge(names[a], "->" if graph.is_directed() else "--", names[b], texts))
+def add_nodes(draft: Draft, names: Mapping[Any, str], attributes: Mapping[Any, Mapping[Any, Any]]) -> Draft:
+    _named(draft, names)
+    for node, name in names.items():
+        for key, value in attributes[node].items():
+            draft.describe(name, str(key), value)
     return draft
+
+
+def edge_with(a: str, symbol: str, b: str, attributes: Mapping[Any, Any]) -> Edge:
+    """The edge as it is drawn, by Graphviz's attributes or by the `graphics` of GML."""
+    texts = {key: str(value) for key, value in attributes.items()}
+    graphics = attributes.get("graphics")
+    drawing = (
+        {key: str(value).lower() for key, value in graphics.items()} if isinstance(graphics, dict) else {}
+    )
+    if "sourceArrow" in drawing or "targetArrow" in drawing:
+        tail, head = (drawing.get(end, "none") for end in ("sourceArrow", "targetArrow"))
+        texts |= {
+            "dir": "both",
+            "arrowtail": _GML_SHAPES.get(tail, tail),
+            "arrowhead": _GML_SHAPES.get(head, head),
+        }
+    elif drawing.get("arrow") in _GML_DIRECTIONS:
+        texts["dir"] = _GML_DIRECTIONS[drawing["arrow"]]
+    return drawn_edge(a, symbol, b, texts)
 
 
 def settle_hidden_causes(draft: Draft) -> Draft:
@@ -48,6 +67,18 @@ def settle_hidden_causes(draft: Draft) -> Draft:
     symbols = {edge.symbol for edge in draft.edges}
     if "<->" in symbols and "--" not in symbols:
         draft.kind = "pag"
+    return draft
+
+
+def _from_networkx(graph: Any) -> Draft:
+    check_limit(len(graph), MOST_VARIABLES, "variables")
+    check_limit(graph.number_of_edges(), MOST_EDGES, "edges")
+    draft = add_nodes(Draft(), {node: str(node) for node in graph}, graph.nodes)
+    for a, b, attributes in graph.edges(data=True):
+        if graph.is_directed():
+            draft.add_edge(edge_with(str(a), "->", str(b), attributes))
+        else:  # it does not keep which end was the source, so a drawing's arrowheads cannot be placed
+            draft.add_edge(edge_with(str(a), "--", str(b), {**attributes, "graphics": None}))
     return draft
 
 

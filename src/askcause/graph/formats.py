@@ -4,7 +4,8 @@ import re
 
 from askcause.core.words import suggestion
 from askcause.graph.draft import MOST_CHARACTERS, Draft, check_limit, refusal
-from askcause.graph.foreign import from_networkx, settle_hidden_causes
+from askcause.graph.foreign import settle_hidden_causes
+from askcause.graph.gml import read_gml
 from askcause.graph.model import Edge
 from askcause.graph.statements import read_statements
 from askcause.graph.syntax import marks_of
@@ -19,18 +20,7 @@ def read_graph_text(text: str) -> Draft:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     if _TETRAD.match(text):
         return _read_tetrad(text)
-    return _read_gml(text) if _GML.match(text) else read_statements(text)
-
-
-def _read_gml(text: str) -> Draft:
-    import networkx
-
-    try:
-        graph = networkx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
-    except Exception as error:  # networkx meets a malformed file with errors of many unrelated types
-        reason = re.sub(r" at \((\d+), \d+\)", r" on line \1", str(error).partition("\n")[0])[:200]
-        raise refusal(f"Cannot read the graph as GML ({reason}). Mend it, or write it as A -> B.") from error
-    return from_networkx(graph, {node: str(about.get("label", node)) for node, about in graph.nodes.items()})
+    return read_gml(text) if _GML.match(text) else read_statements(text)
 
 
 def _read_tetrad(text: str) -> Draft:

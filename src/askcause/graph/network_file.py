@@ -1,12 +1,9 @@
-"""A Bayesian network's file, read by pyAgrum into plain arrays."""
+"""A Bayesian network's file to plain arrays."""
 
-import math
-import re
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from itertools import islice
 
 import numpy as np
 
@@ -14,20 +11,26 @@ from askcause.core.errors import InputError
 from askcause.core.files import PathLike
 from askcause.core.kinds import Floats
 from askcause.core.words import listed
+from askcause.graph.draft import MOST_EDGES, MOST_VARIABLES, check_limit
+from askcause.graph.networks.agrum import read_bgum, read_jgum
+from askcause.graph.networks.bif import read_bif
+from askcause.graph.networks.braces import read_dsl, read_hugin
+from askcause.graph.networks.markup import read_xdsl, read_xmlbif
+from askcause.graph.networks.node import Node, check_names, refuse_large_tables
 from askcause.graph.sources import read_bytes, read_text, suffix_of
 
-NETWORK_SUFFIXES = (".bif", ".bifxml", ".xmlbif", ".dsl", ".xdsl", ".net", ".bgum", ".jgum")
+_TEXT_READERS = {
+    ".bif": read_bif,
+    ".bifxml": read_xmlbif,
+    ".xmlbif": read_xmlbif,
+    ".dsl": read_dsl,
+    ".xdsl": read_xdsl,
+    ".net": read_hugin,
+    ".jgum": read_jgum,
+}
+NETWORK_SUFFIXES = (*_TEXT_READERS, ".bgum")
 MOST_BYTES = 50_000_000
-MOST_PROBABILITIES = 25_000_000
 _ROUNDING = 0.011  # published tables hold rows such as 0.33, 0.33, 0.33
-
-_ALIAS = re.compile(r"hex_([0-9a-f]+)_")
-_BIF_ASIDES = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?\*/|^[ \t]*property\b[^\n]*;', re.S | re.M)
-_BIF_NAMES = re.compile(
-    r"(\b(?:variable|network)\s)([^{}]*+)(?=\{)"  # a variable's name
-    r"|(\]\s*\{)([^{}]*+)(?=\})"  # its states
-    r"|(\()((?:[^(){};]|\([^(){};]*+\))*+)(?=\))"  # a table's variables, or a row's states
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,107 +46,70 @@ def is_network_file(path: PathLike) -> bool:
     return suffix_of(path) in NETWORK_SUFFIXES
 
 
-def read_network(path: PathLike) -> BayesNetwork:
-    network = _load(path)
-    states, parents, tables = {}, {}, {}
-    for alias in sorted(network.names(), key=_true_names):
-        name, table = _true_names(alias), network.cpt(alias)
-        states[name] = tuple(map(_true_names, network.variable(alias).labels()))
-        axes = [_true_names(axis) for axis in reversed(table.names)]
-        parents[name] = tuple(sorted(set(axes) - {name}))
-        tables[name] = _as_written(table.toarray()).transpose([axes.index(a) for a in (*parents[name], name)])
-    if not states:
-        raise InputError(f"{path} holds no variables. Check that it is a whole network file.")
-    network = BayesNetwork(states, parents, tables)
-    return BayesNetwork(states, parents, {name: _normalised(network, name, path) for name in states})
+def read_network(path: PathLike, encoding: str | None = None) -> BayesNetwork:
+    return _assembled(_read_nodes(path, encoding), path)
 
 
-def _load(path: PathLike) -> Any:
-    suffix = suffix_of(path).replace(".xmlbif", ".bifxml")
-    if suffix in (".bif", ".dsl", ".net"):
-        text = "\n".join(read_text(path, MOST_BYTES).splitlines())
-        if suffix == ".bif":
-            text = _with_aliases(text)
-            _refuse_large_tables(text, path)
-        content = text.encode()
+def read_parents(path: PathLike, encoding: str | None = None) -> Mapping[str, Sequence[str]]:
+    """The arrows alone, which nodes of every kind have. Tables show a damaged file, so they are checked."""
+    nodes = _read_nodes(path, encoding)
+    if all(node.has_table for node in nodes):
+        _assembled(nodes, path)
+    return {node.name: node.parents for node in nodes}
+
+
+def _read_nodes(path: PathLike, encoding: str | None) -> list[Node]:
+    suffix = suffix_of(path)
+    if suffix in _TEXT_READERS:
+        found = _TEXT_READERS[suffix]("\n".join(read_text(path, MOST_BYTES).splitlines()))
     else:
-        content = read_bytes(path, MOST_BYTES)
+        found = read_bgum(read_bytes(path, MOST_BYTES))
     if suffix not in NETWORK_SUFFIXES:
         raise InputError(
             f"{path} is not named like a network file, which holds probabilities as well as a graph. "
             f"Give a file that ends in {listed(NETWORK_SUFFIXES, 'or')}."
         )
-    import pyagrum
-
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, f"network{suffix}")
-        copy.write_bytes(content)
-        try:
-            return pyagrum.loadBN(str(copy))
-        except Exception as error:  # pyAgrum's readers raise errors of many unrelated types
-            raise InputError(
-                f"Cannot read {path} as a network ({_reason(error, copy)}). "
-                "Mend it, or save it again from the program that made it."
-            ) from error
+    with _faults_of(path):
+        nodes = sorted(islice(found, MOST_VARIABLES + 1), key=lambda node: node.name)
+        check_limit(len(nodes), MOST_VARIABLES, "variables")
+        check_limit(sum(len(node.parents) for node in nodes), MOST_EDGES, "edges")
+        check_names(nodes)
+    if not nodes:
+        raise InputError(f"{path} holds no variables. Check that it is a whole network file.")
+    return nodes
 
 
-def _reason(error: Exception, copy: Path) -> str:
-    first = str(error).strip().partition("\n")[0]
-    first = re.sub(rf".*{re.escape(str(copy))}:(\d+)[\d: ]*(error : )?", r"line \1: ", first)
-    first = first.replace("Object not found", "a variable or a state is used but not declared")
-    return _true_names(first.replace(str(copy), "the file").removeprefix("[pyAgrum] "))[:300]
+def _assembled(nodes: Sequence[Node], path: PathLike) -> BayesNetwork:
+    if others := [f"{node.name} ({node.kind})" for node in nodes if not node.has_table]:
+        raise InputError(
+            f"{path} gives no table of probabilities for {listed(others)}. In the program that made it, turn "
+            "each such node into a general chance node, or remove it. The file can still serve as a graph."
+        )
+    sizes = {node.name: len(node.states) for node in nodes}
+    with _faults_of(path):
+        refuse_large_tables(((node.name, *node.parents) for node in nodes), sizes)
+        tables = {
+            node.name: node.table(sizes).transpose([*np.argsort(node.parents), len(node.parents)])
+            for node in nodes
+        }
+    states = {node.name: tuple(node.states) for node in nodes}
+    parents = {node.name: tuple(sorted(node.parents)) for node in nodes}
+    network = BayesNetwork(states, parents, tables)
+    return BayesNetwork(states, parents, {name: _normalised(network, name, path) for name in states})
 
 
-def _with_aliases(bif: str) -> str:
-    """BIF text with its names in hexadecimal, since pyAgrum rejects names like `Asy/Patch` and `<5`."""
-    declared: set[str] = set()
-
-    def alias(name: str) -> str:
-        name = name.strip('"')
-        declared.add(name)
-        return f"hex_{name.encode().hex()}_"
-
-    def respell(match: re.Match[str]) -> str:
-        opening, names = (group for group in match.groups() if group is not None)
-
-        def piece(found: re.Match[str]) -> str:
-            # Old files put only spaces between names; newer ones put commas, and allow spaces in a name.
-            whole = found[0] in declared or (opening != "(" and ("," in names or "]" not in opening))
-            return ", ".join(map(alias, [found[0]] if whole else re.findall(r'"[^"]*"|\S+', found[0])))
-
-        return opening + re.sub(r'(?:"[^"]*"|[^\s,|])++(?:\s++(?:"[^"]*"|[^\s,|])++)*+', piece, names)
-
-    plain = _BIF_ASIDES.sub(lambda aside: aside[1] or "\n" * aside[0].count("\n"), bif)
-    return _BIF_NAMES.sub(respell, plain).replace("\N{NO-BREAK SPACE}", " ")
-
-
-def _refuse_large_tables(aliased: str, path: PathLike) -> None:
-    """pyAgrum makes room for each table as soon as it is declared, however few numbers follow."""
-    declared = re.findall(r"variable\s++hex_(\w++)[^{}]*+\{[^{}]*+\{([^{}]*+)", aliased)
-    sizes = {name.removesuffix("_"): len(_ALIAS.findall(states)) for name, states in declared}
-    room = MOST_PROBABILITIES
-    for names in re.findall(r"probability\s*+\(([^()]*+)", aliased):
-        room -= math.prod(sizes.get(name, 1) for name in _ALIAS.findall(names))
-        if room < 0:
-            raise InputError(
-                f"With the table of {_true_names(names.strip())[:80]}, {path} has more than "
-                f"{MOST_PROBABILITIES:,} probabilities, the most that askcause reads. Give its variables "
-                "fewer parents or states."
-            )
-
-
-def _true_names(text: str) -> str:
-    return _ALIAS.sub(lambda alias: bytes.fromhex(alias[1]).decode(), text)
-
-
-def _as_written(table: Floats) -> Floats:
-    """Most of pyAgrum's readers round to single precision; its shortest decimal is what the file said."""
-    with np.errstate(over="ignore"):
-        single = table.astype(np.float32)
-    if not np.array_equal(single, table):
-        return table
-    values, places = np.unique(single, return_inverse=True)
-    return values.astype(str).astype(np.float64)[places].reshape(table.shape)
+@contextmanager
+def _faults_of(path: PathLike) -> Iterator[None]:
+    """A reader says what is wrong in a ValueError, and its XML parser in a SyntaxError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, SyntaxError) as error:
+        raise InputError(
+            f"Cannot read {path} as a network ({str(error)[:300]}). "
+            "Mend it, or save it again from the program that made it."
+        ) from error
 
 
 def _normalised(network: BayesNetwork, name: str, path: PathLike) -> Floats:
