@@ -84,6 +84,9 @@ Types: TypeAlias = Annotated[
     ),
 ]
 Sheet: TypeAlias = Annotated[str | None, flag(TABLE, "NAME", "The sheet of a workbook.")]
+Encoding: TypeAlias = Annotated[
+    str | None, flag(TABLE, "NAME", "The encoding of text files, such as cp1250; by default it is detected.")
+]
 Json: TypeAlias = Annotated[
     bool, Parameter(group=OUTPUT, help="Print JSON, for a refusal too.", show_default=False)
 ]

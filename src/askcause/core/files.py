@@ -1,48 +1,152 @@
-"""What every reader of a file shares; and writing one whole or not at all, and never over an input."""
+"""Bytes to text; and writing a file whole or not at all, never over an input or a file of another kind."""
 
+import fnmatch
+import glob
+import itertools
 import os
+import re
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from askcause.core.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+FileKind: TypeAlias = Literal["table", "graph", "stored answer", "page", "picture"]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# With cp1250 or cp1254 among these, Western text is misread, so those two must be named.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"),
+)
+_WORD_BEYOND_ASCII = re.compile(rb"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
+_MOST_WORDS = 20_000
+
+_SIGNATURES: dict[FileKind, bytes] = {
+    "stored answer": rb"(?s)PK\x03\x04.{26}askcause\.json",
+    "graph": rb"(?:\xef\xbb\xbf)?(?:\s|(?:#|//).*\n)*+"
+    rb"(?:(?:strict )?(?:(?:di)?graph|dag|c?pdag|mag|pag|stages)\b[^{\n]*\{|(?:(?=.*(?:->|<-)).*\s*+)++\Z)",
+}
+_SUFFIXES: dict[FileKind, tuple[str, ...]] = {
+    "stored answer": (".askcause",),
+    "graph": (".dot", ".gv", ".dagitty", ".dag"),
+    "table": (".csv", ".tsv", ".parquet", ".gz"),
+    "page": (".html", ".htm"),
+    "picture": (".png", ".svg", ".pdf"),
+}
 
 
-def decoded(content: bytes) -> str | None:
-    """The text, in the first encoding that fits: the library's own ranking garbles some UTF-8."""
-    from charset_normalizer import from_bytes
+def encoding_of(content: bytes) -> str:
+    """The likeliest encoding. chardet knows prose, so it is shown the words and not a table's digits."""
+    import chardet
 
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    first = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    return None if first is None else str(first)
+    if b"\0" not in content[:1000]:  # UTF-16 cannot be cut into words byte by byte
+        words = itertools.islice(_WORD_BEYOND_ASCII.finditer(content), _MOST_WORDS)
+        content = b" ".join(dict.fromkeys(word[0] for word in words))
+    found = chardet.detect(content, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"  # it names none for what is not text, which then fails to decode
 
 
-def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
-    """The place to write, refused now if writing there would fail or destroy an input."""
-    target = Path(path).expanduser().resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Create it first.")
-    if target.exists() and not target.is_file():
-        raise InputError(f"Cannot write {path}: it is not an ordinary file. Give a file's name.")
-    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
-        raise InputError(f"{path} is an input, and writing there would destroy it. Choose another name.")
+def decoded(content: bytes, encoding: str | None = None, label: str = "The file") -> str:
+    """The text, without a byte order mark. `label` names the file in an error."""
+    name = encoding or ("ascii" if content.isascii() else encoding_of(content))
+    try:
+        text = content.decode(name).removeprefix("\ufeff")
+    except UnicodeError:
+        text = None
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"There is no encoding {encoding!r}. Name one such as 'cp1250'.") from None
+    if text is None or re.search("[\x01-\x06]", text[:200]):
+        raise InputError(
+            f"{label} is not text in {encoding or 'a known encoding'}. Save it as text in UTF-8, or name the "
+            "encoding that it has, as in encoding='cp1250' (--encoding)."
+        )
+    return text
+
+
+def check_target(path: PathLike, inputs: Iterable[PathLike] = (), kind: FileKind | None = None) -> Path:
+    """The place to write a file of this `kind`, refused now if writing there would fail or do harm.
+
+    `inputs` are files, folders of parts, or patterns.
+    """
+    with _failure_explained(path):
+        target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (the method can raise)
+        with suppress(FileNotFoundError):
+            target.stat()  # raises for a loop of links, or too long a name
+        if not target.parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Create it first.")
+        if target.exists() and not target.is_file():
+            raise InputError(f"Cannot write {path}: it is not an ordinary file. Give a file's name.")
+        for source in inputs:
+            _refuse_input(path, target, os.path.expanduser(source))  # noqa: PTH111
+        if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
+            raise InputError(f"Cannot write {path}: it or its folder is read-only. Choose another place.")
+        if kind and target.exists() and target.stat().st_size and _kind_of(target) != kind:
+            raise InputError(
+                f"{path} already exists and is not a {kind}, so writing there would destroy something else. "
+                "Choose another name, or remove that file."
+            )
     return target
 
 
 @contextmanager
 def replacing(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
     """Yield a draft's path; the draft takes the place of `path` only if the block ends well."""
+    target = check_target(path, inputs)
+    with (
+        _failure_explained(path),
+        tempfile.TemporaryDirectory(dir=target.parent, prefix=".askcause-") as folder,
+    ):
+        draft = Path(folder, target.name)
+        yield draft
+        if target.exists():
+            check_target(path, kind=_kind_of(draft))
+            with suppress(PermissionError, AttributeError):  # a foreign group; Windows
+                os.chown(draft, -1, target.stat().st_gid)
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def _refuse_input(path: PathLike, target: Path, source: str) -> None:
+    """Refuse a target that `source` names, or would name the next time that it is read."""
+    literal = os.path.lexists(source)
+    for found in [Path(source)] if literal else _matches(source):
+        if target.exists() and found.exists() and target.samefile(found):
+            raise InputError(f"{path} is an input, and writing there would destroy it. Choose another name.")
+    if literal:
+        joins = (
+            target.suffix.lower() in _SUFFIXES["table"] and Path(os.path.realpath(source)) in target.parents
+        )
+    else:
+        folders, name = (source, "*") if source.endswith("**") else os.path.split(source)
+        joins = fnmatch.fnmatch(target.name, name) and any(
+            folder.is_dir() and target.parent.samefile(folder) for folder in _matches(f"{folders or '.'}/")
+        )
+    if joins:
+        raise InputError(
+            f"{path} would be read as part of the input {source}, and spoil it. Write it somewhere else."
+        )
+
+
+def _matches(pattern: str) -> list[Path]:
+    return [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207 (it may be absolute)
+
+
+def _kind_of(file: Path) -> FileKind | None:
+    """A graph or a stored answer may go by any name. Other kinds go by their suffix."""
+    with file.open("rb") as stream:
+        head = stream.read(2**16)
+    by_content = (kind for kind, signature in _SIGNATURES.items() if re.match(signature, head))
+    by_name = (kind for kind, suffixes in _SUFFIXES.items() if file.suffix.lower() in suffixes)
+    return next(itertools.chain(by_content, by_name), None)
+
+
+@contextmanager
+def _failure_explained(path: PathLike) -> Iterator[None]:
     try:
-        target = check_target(path, inputs)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".askcause-") as folder:
-            draft = Path(folder, target.name)
-            yield draft
-            draft.replace(target)
+        yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise InputError(f"Cannot write {str(path)[:200]}: {error.strerror or error}.") from error

@@ -13,11 +13,12 @@ from pathlib import Path
 import polars as pl
 
 from askcause.core.errors import InputError
-from askcause.core.files import decoded
+from askcause.core.files import decoded, encoding_of
 from askcause.core.notices import Notice
 from askcause.core.words import counted
 from askcause.data import layout
 from askcause.data.numbers import decimal_mark
+from askcause.data.reading import Reading
 from askcause.data.source import Source, by_position
 
 _SEPARATORS = ",;\t|"
@@ -30,12 +31,13 @@ _BATCH_ROWS = 20_000
 class DelimitedSource(Source):
     holds_only_text = True
 
-    def __init__(self, path: Path, wanted: Collection[str]) -> None:
+    def __init__(self, path: Path, wanted: Collection[str], encoding: str | None) -> None:
         self.paths, self.label = (path,), path.name
+        self._given = self._encoding = encoding
         with self._open() as file:
             head = b"".join(file.readlines(_HEAD_BYTES))
-            if head.startswith(codecs.BOM_UTF16_LE):
-                head += file.read(len(head) % 2)  # the other half of the last line break
+            if b"\0" in head:
+                head += file.read(-len(head) % 4)  # the rest of a line break in UTF-16 or UTF-32
         text = self._decode(head)
         if not text.strip():
             raise InputError(f"{self.label} is empty. Give a table with a header and rows.")
@@ -51,6 +53,12 @@ class DelimitedSource(Source):
     def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
         return by_position(self._body[0], positions)
 
+    def reading(self, position: int) -> Reading:
+        reading = super().reading(position)
+        if not self._in_utf8:
+            reading.remarks.append(f"from text in {self._encoding}")
+        return reading
+
     def warnings(self) -> tuple[Notice, ...]:
         return tuple(self._body[1])
 
@@ -61,15 +69,19 @@ class DelimitedSource(Source):
         return gzip.open(path) if zipped else path.open("rb")
 
     def _decode(self, data: bytes) -> str:
-        text = decoded(data)
-        if text is None or re.search("[\x01-\x06]", text[:200]):
-            raise InputError(f"{self.label} is not text in a known encoding. Save it as CSV in UTF-8.")
-        return text.replace("\0", "")
+        if self._given is None and not data.isascii():
+            self._encoding = encoding_of(data)
+        return decoded(data, self._encoding, self.label).replace("\0", "")
+
+    @property
+    def _in_utf8(self) -> bool:
+        """As far as the file has been read."""
+        return codecs.lookup(self._encoding or "utf-8").name in ("utf-8", "utf-8-sig")
 
     @cached_property
     def _body(self) -> tuple[pl.LazyFrame, list[Notice]]:
         schema = {str(position): pl.String for position in range(len(self.header))}
-        if self._is_regular():
+        if self._in_utf8 and self._is_regular():
             return pl.scan_csv(
                 self.paths[0],
                 has_header=False,

@@ -75,6 +75,9 @@ class DaskSource(EngineSource):
     def __init__(self, native: Any) -> None:
         super().__init__(native.copy())
 
+    def pandas_column(self, position: int) -> Any:
+        return self._native[self._native.columns[position]].drop_duplicates().compute()
+
     def _select(self, positions: Sequence[int]) -> Any:
         names = {self._native.columns[position]: str(position) for position in positions}
         return self._native[list(names)].rename(columns=names)

@@ -39,9 +39,11 @@ class PandasSource(Source):
         self.header = tuple(map(str, [*self._levels, *frame.columns]))
 
     def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
-        return pl.LazyFrame({str(position): from_pandas(self._column(position)) for position in positions})
+        return pl.LazyFrame(
+            {str(position): from_pandas(self.pandas_column(position)) for position in positions}
+        )
 
-    def _column(self, position: int) -> Any:
+    def pandas_column(self, position: int) -> Any:
         if position < len(self._levels):
             return self._frame.index.get_level_values(self._levels[position]).to_series()
         return self._frame.iloc[:, position - len(self._levels)]

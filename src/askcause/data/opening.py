@@ -52,10 +52,10 @@ _OTHER_FORMATS = {
 }
 
 
-def open_source(data: Any, wanted: Collection[str], sheet: str | None) -> Source:
+def open_source(data: Any, wanted: Collection[str], sheet: str | None, encoding: str | None) -> Source:
     """`wanted` are names that the header should hold, by which it is found."""
     if isinstance(data, str | os.PathLike):
-        parts = [_open_file(path.absolute(), wanted, sheet) for path in _files(os.fspath(data))]
+        parts = [_open_file(path.absolute(), wanted, sheet, encoding) for path in _files(os.fspath(data))]
         return parts[0] if len(parts) == 1 else _Stack(parts, os.fspath(data))
     _refuse_sheet(sheet, "a frame")
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
@@ -92,7 +92,7 @@ def _files(pattern: str) -> list[Path]:
     raise InputError(f"There is no file {pattern!r}. {advice}{suggestion(path.name, nearby)}")
 
 
-def _open_file(path: Path, wanted: Collection[str], sheet: str | None) -> Source:
+def _open_file(path: Path, wanted: Collection[str], sheet: str | None, encoding: str | None) -> Source:
     with failures_explained(path.name):
         if path.suffix.lower() in _WORKBOOKS and path.is_file():
             from askcause.data.workbook import WorkbookSource
@@ -110,7 +110,7 @@ def _open_file(path: Path, wanted: Collection[str], sheet: str | None) -> Source
             is_parquet = file.read(5) == b"PAR1\x15" or path.suffix.lower() in {".parquet", ".pq"}
         if is_parquet:
             return PolarsSource(pl.scan_parquet(path, glob=False), path.name, [path])
-        return DelimitedSource(path, wanted)
+        return DelimitedSource(path, wanted, encoding)
 
 
 def _refuse_sheet(sheet: str | None, label: str) -> None:

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.notices import Notice
+from askcause.data.reading import Reading
 
 TALLY = "rows"
 
@@ -41,6 +43,14 @@ class Source(ABC):
         """The first row, counted from 1, in which this column holds this text."""
         row = self.scan([position]).select(pl.first().cast(pl.String).index_of(cell) + 1).collect().item()
         return None if row is None else int(row)
+
+    def reading(self, position: int) -> Reading:
+        """What is known of a column before its cells are looked at."""
+        return Reading(self.header[position].strip(), decimal=self.decimal)
+
+    def pandas_column(self, position: int) -> Any:
+        """A pandas Series with this column's own type and values, or None if it is not from pandas."""
+        return None
 
     def warnings(self) -> tuple[Notice, ...]:
         """What was left out in reading."""

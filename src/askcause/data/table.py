@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -33,6 +35,7 @@ def open_table(
     cluster: str | None = None,
     types: Mapping[str, str] | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     of_graph: bool = False,
 ) -> "Table":
     """Find `names` in the header of a file or a frame. None means every column without another role.
@@ -48,7 +51,7 @@ def open_table(
         raise InputError(f"types must pair columns with kinds, as in {{'Zip': 'category'}}, not {types!r}.")
     names = None if names is None else tuple(names)
     wanted = () if names is None else (*names, *roles.values())
-    source = open_source(data, wanted, None if sheet is None else str(sheet))
+    source = open_source(data, wanted, None if sheet is None else str(sheet), encoding)
     return Table(source, names, roles, types or {}, of_graph)
 
 
@@ -66,6 +69,7 @@ class Table:
         self._source, self._header = source, Header(source)
         self.header: tuple[str, ...] = source.header
         self.paths: tuple[Path, ...] = source.paths
+        self.holds_only_text = source.holds_only_text
         self.in_dask = isinstance(source, DaskSource)
         self.in_polars = isinstance(source, PolarsSource) and not source.paths
         self._versions = _versions(self.paths)
@@ -119,6 +123,10 @@ class Table:
         """Each column's own name, to its variable's, which may differ in case. Others keep their own."""
         variables = {self._header.position(name): name for name in self.names}
         return {own: variables.get(position, own) for own, position in self._header.every_position().items()}
+
+    def pandas_column(self, name: str) -> Any:
+        """The user's own Series for a key of `variable_names`, or None if the table is not from pandas."""
+        return self._source.pandas_column(self._header.every_position()[name])
 
     def count_original(self, columns: Iterable[str]) -> tuple[Rows, pl.DataFrame]:
         """The distinct rows of `original(columns)`: typed and counted, and row for row as they were given.
@@ -186,10 +194,9 @@ class Table:
     @contextmanager
     def _reading(self, position: int, name: str = "") -> Iterator[Reading]:
         """The reading of one column, in which a complaint about a cell says where that is."""
+        known = self._source.reading(position)
         try:
-            yield Reading(
-                name or self.header[position].strip(), self._types.get(position), self._source.decimal
-            )
+            yield replace(known, name=name or known.name, declared=self._types.get(position))
         except CellError as error:
             row = self._source.row_of(position, error.cell)
             where = f" See row {row:,} beneath the header of {self._source.label}." if row else ""
