@@ -40,7 +40,4 @@ def read_bytes(path: PathLike, most: int) -> bytes:
 
 
 def read_text(path: PathLike, most: int) -> str:
-    text = decoded(read_bytes(path, most))
-    if text is None:
-        raise InputError(f"{path} is not text that askcause can read. Save it as plain text, in UTF-8.")
-    return text
+    return decoded(read_bytes(path, most), label=str(path))
