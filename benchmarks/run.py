@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import accuracy
+import planning
 import scale
 import speed
 
@@ -20,7 +21,9 @@ def show(title: str, rows: list[dict[str, object]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="speed, acic, ihdp, coverage, scale; by default all")
+    parser.add_argument(
+        "parts", nargs="*", help="speed, acic, ihdp, coverage, scale, planning; by default all"
+    )
     parser.add_argument(
         "--ihdp", type=Path, help="a folder with ihdp_covariates.csv and ihdp_outcomes.csv.gz"
     )
@@ -32,6 +35,7 @@ def main() -> None:
         "ihdp": lambda: accuracy.ihdp(options.ihdp),
         "coverage": lambda: accuracy.coverage(options.samples),
         "scale": scale.measure,
+        "planning": planning.measure,
     }
     if unknown := set(options.parts) - set(parts):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")

@@ -16,8 +16,11 @@ from askcause.render.text import plan_text
 def plan(
     *,
     graph: Annotated[str, flag(QUESTION, "GRAPH", flags.GRAPH_HELP)],
-    treatment: flags.Treatments,
-    on: flags.On,
+    treatment: Annotated[
+        list[str] | None,
+        flag(QUESTION, "NAME", "The variable to change; several for a joint intervention.", several=True),
+    ] = None,
+    on: Annotated[str | None, flag(QUESTION, "NAME", "The outcome.")] = None,
     by: flags.By = None,
     where: flags.Where = None,
     through: flags.Through = None,
@@ -32,7 +35,8 @@ def plan(
 
     Example: askcause plan --graph 'Age -> Drug -> Cure; Age -> Cure' --treatment Drug --on Cure
 
-    With --through it plans a mediation, and with --instrument a local effect.
+    With --through it plans a mediation, and with --instrument a local effect. With --plot and no question it
+    draws the graph.
     """
     if alternatives < 0:
         raise InputError(f"--alternatives counts sets, so it cannot be {alternatives}. Give 0 or more.")
@@ -41,6 +45,15 @@ def plan(
     check_picture(plot)
     check_targets([plot], files_named(graph))
     causal = read_graph(graph, latent)
+    if plot is not None and not any([treatment, on, by, where, through, instrument, adjust, json]):
+        write_picture(causal.plot(), plot)
+        warn(causal.warnings)
+        return
+    if treatment is None or on is None:
+        raise InputError(
+            "A plan needs a question: give --treatment and --on. To see the graph alone, give only --graph "
+            "and --plot."
+        )
     treatments, groups, mediators = (
         flags.names(given, causal.nodes) or [] for given in (treatment, by, through)
     )

@@ -1,6 +1,7 @@
 """The mixed graph: named variables, and edges with a mark at each end."""
 
-from collections.abc import Iterable, Mapping
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -91,11 +92,16 @@ class MixedGraph:
 
     @cached_property
     def parents(self) -> Mapping[str, tuple[str, ...]]:
-        return self._neighbours(Mark.ARROW, Mark.TAIL)
+        if not self.stages:
+            return self._neighbours(Mark.ARROW, Mark.TAIL)
+        earlier = self._in_stages(operator.lt, self.nodes)
+        return {node: () if node in self.randomised else earlier[node] for node in self.nodes}
 
     @cached_property
     def children(self) -> Mapping[str, tuple[str, ...]]:
-        return self._neighbours(Mark.TAIL, Mark.ARROW)
+        if not self.stages:
+            return self._neighbours(Mark.TAIL, Mark.ARROW)
+        return self._in_stages(operator.gt, [node for node in self.nodes if node not in self.randomised])
 
     @cached_property
     def spouses(self) -> Mapping[str, tuple[str, ...]]:
@@ -118,6 +124,14 @@ class MixedGraph:
     def with_edges(self, edges: Iterable[Edge]) -> "MixedGraph":
         """The same variables with other edges, which stages no longer describe."""
         return MixedGraph(self.nodes, tuple(edges), self.latent, self.kind, self.warnings)
+
+    def _in_stages(
+        self, side: Callable[[int, int], bool], among: Sequence[str]
+    ) -> dict[str, tuple[str, ...]]:
+        """For each node, those of `among` on one side of its stage. Reading the edges would be far slower."""
+        stage_of = self.stage_of
+        found = {at: tuple(n for n in among if side(stage_of[n], at)) for at in set(stage_of.values())}
+        return {node: found[stage_of[node]] for node in self.nodes}
 
     def _neighbours(self, near: Mark, far: Mark) -> dict[str, tuple[str, ...]]:
         return {

@@ -62,8 +62,9 @@ def project(graph: MixedGraph, onto: Iterable[str]) -> Projection:
 def _closure(
     nodes: Iterable[str], step: Mapping[str, frozenset[str]], within: frozenset[str]
 ) -> frozenset[str]:
-    seen = newest = frozenset(nodes)
+    newest = frozenset(nodes)
+    seen = set(newest)
     while newest:
         newest = within.intersection(frozenset().union(*(step[node] for node in newest))) - seen
         seen |= newest
-    return seen
+    return frozenset(seen)

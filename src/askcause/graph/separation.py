@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeAlias
 
 from askcause.graph.model import Edge, Mark, MixedGraph, Path
@@ -59,6 +60,17 @@ class Walks:
     def path_from(self, node: str) -> Path:
         return _without_loops(_backwards(self._walk(self.reached[node])))
 
+    def length_to(self, node: str) -> int:
+        """The number of edges in the walk to `node`."""
+        return self._lengths[self.reached[node]]
+
+    def last_passed(self, among: Collection[str]) -> dict[str, str]:
+        """For each node, the last of `among` that the walk to it starts at or passes, if any."""
+        last: dict[_Arrival, str | None] = {}
+        for arrival, (edge, before) in self._came_by.items():
+            last[arrival] = edge.a if edge.a in among else last.get(before)
+        return {node: passed for node, arrival in self.reached.items() if (passed := last[arrival])}
+
     def nearest(self, targets: Collection[str]) -> Path | None:
         """The shortest path to any of `targets`."""
         return next((self.path_to(node) for node in self.reached if node in targets), None)
@@ -66,6 +78,24 @@ class Walks:
     def meeting(self, other: "Walks", node: str) -> Path:
         """The path from these sources to those of `other` that the two walks to `node` make together."""
         return _without_loops(self._walk(self.reached[node]) + _backwards(other._walk(other.reached[node])))
+
+    def partings(self, other: "Walks") -> dict[str, str]:
+        """For each node that both reach, the node from which both walks go on to it by the same arrows.
+
+        The two have the same `meeting`, so a long chain below a collider needs only one.
+        """
+        found: dict[str, str] = {}
+        for node in filter(other.__contains__, self.reached):
+            edge, theirs = (walks._came_by[walks.reached[node]][0] for walks in (self, other))
+            found[node] = found.get(edge.a, node) if edge == theirs and edge.at_a is Mark.TAIL else node
+        return found
+
+    @cached_property
+    def _lengths(self) -> dict[_Arrival, int]:
+        lengths: dict[_Arrival, int] = {}
+        for arrival, (_, before) in self._came_by.items():
+            lengths[arrival] = lengths.get(before, 0) + 1
+        return lengths
 
     def _walk(self, arrival: _Arrival) -> list[Edge]:
         edges = []
@@ -93,7 +123,10 @@ def directed_path(
     graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], avoiding: Iterable[str] = ()
 ) -> Path | None:
     """A shortest path of drawn arrows from `xs` to `ys` that passes none of `avoiding`."""
-    return Walks(graph, xs, frozenset(avoiding), only=Mark.TAIL).nearest(frozenset(ys))
+    starts, ends = frozenset(xs), frozenset(ys)
+    if not ends or ends.isdisjoint(graph.descendants(starts)):
+        return None
+    return Walks(graph, starts, frozenset(avoiding), only=Mark.TAIL).nearest(ends)
 
 
 def minimal_separator(

@@ -7,7 +7,6 @@ and do not cause each other. Nothing hidden links two stages, and a randomised v
 import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from itertools import pairwise
 
 from askcause.core.errors import InputError
 from askcause.core.words import listed, suggestion
@@ -88,13 +87,6 @@ def edges_of(stages: Sequence[Sequence[str]], randomised: Collection[str]) -> tu
     )
 
 
-def peers_of(graph: MixedGraph, names: Collection[str]) -> list[str]:
-    """The other variables that may share a hidden cause with one of `names`."""
-    numbers = {graph.stage_of[name] for name in names if name not in graph.randomised}
-    others = (name for number in sorted(numbers) for name in graph.stages[number - 1])
-    return [name for name in others if name not in names and name not in graph.randomised]
-
-
 def how_to_split(graph: MixedGraph, a: str, b: str) -> str:
     """A sentence for two variables of one stage, and otherwise nothing."""
     if a not in graph.stage_of or graph.stage_of[a] != graph.stage_of.get(b):
@@ -122,7 +114,7 @@ def stages_wanted(columns: Sequence[str], *, command: bool = False) -> str:
 def places(graph: MixedGraph) -> dict[str, str]:
     """For each name in stages, a sentence to add to a message: ` The graph has it in stage 2, after Age.`"""
     return {
-        name: f" The graph has it in stage {number}{f', after {before}' if before else ''}."
+        name: f" The graph has it in stage {number}{f', after {stage[at - 1]}' if at else ''}."
         for number, stage in enumerate(graph.stages, 1)
-        for before, name in pairwise([None, *stage])
+        for at, name in enumerate(stage)
     }

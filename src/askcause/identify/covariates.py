@@ -4,9 +4,10 @@ from askcause.core.errors import InputError
 from askcause.core.words import listed
 from askcause.graph.model import Path
 from askcause.graph.separation import colliders_on, directed_path
-from askcause.identify.criterion import BackDoor, Criterion
+from askcause.identify.criterion import BackDoor, Criterion, StagedCriterion
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Judge, Reason
+from askcause.identify.staged import confounders, in_stages, stage_reason
 
 
 def criterion_for(problem: Problem) -> Criterion:
@@ -14,6 +15,9 @@ def criterion_for(problem: Problem) -> Criterion:
     dag, treatments, mediators, outcome = problem.dag, problem.treatments, problem.mediators, problem.outcome
     if not mediators:
         door = BackDoor(dag, treatments, (outcome,))
+        if dag.stages and in_stages(problem) and len({dag.stage_of[name] for name in treatments}) == 1:
+            allowed = frozenset(dag.nodes) - problem.consequences
+            return StagedCriterion((door,), frozenset(problem.context), allowed, confounders(dag, treatments))
         return Criterion.closing(door, required=problem.context, barred=problem.barred)
     # The mediation formula needs one set for both steps (Shpitser and VanderWeele, 2011).
     doors = (
@@ -40,6 +44,11 @@ def fault_of(problem: Problem, criterion: Criterion, chosen: frozenset[str]) -> 
     """What is wrong with a set, naming the variable and the path."""
     for name in sorted(chosen - criterion.allowed):
         return f"You cannot adjust for {name}. {_why_barred(problem, criterion, name)}."
+    if isinstance(criterion, StagedCriterion):
+        if not (lacking := sorted(criterion.confounders - chosen)):
+            return None
+        _, why = stage_reason(problem, lacking[0], held=True)
+        return f"The set lacks {listed(lacking)}.{f' Take {lacking[0]}.' * (len(lacking) > 1)} {why}."
     path = criterion.open_path(chosen)
     if path is None:
         return None
@@ -79,11 +88,11 @@ def mediator_reasons(problem: Problem, mediators: tuple[str, ...], text: str) ->
 def _why_barred(problem: Problem, criterion: Criterion, name: str) -> str:
     if name in problem.estimand.variables:
         return "The question already gives it another role"
+    if in_stages(problem):
+        return stage_reason(problem, name, held=False)[1]
     for door in criterion.doors:
         if name in door.forbidden:
-            _, text, path = Judge(problem, door, frozenset()).forbidden(name)
-            assert path
-            return f"{text} {problem.drawn(path)}"
+            return Judge(problem, door, frozenset()).forbidden(name).spelled(problem)
     if name in problem.barred:
         return f"It may follow the treatment, along {problem.doubtful[name]}"
     return f"This question needs covariates that {listed(criterion.doors[0].causes)} does not affect"

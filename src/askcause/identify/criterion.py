@@ -129,6 +129,26 @@ class Criterion:
             yield replace(self, required=found | {name}, allowed=self.allowed.difference(others[:place]))
 
 
+@dataclass(frozen=True)
+class StagedCriterion(Criterion):
+    """The criterion for treatments of one stage, which needs no search of the stages' many edges.
+
+    A set is valid just when it holds all the `confounders` and nothing that follows the treatments.
+    """
+
+    confounders: frozenset[str]
+
+    def holds(self, covariates: frozenset[str]) -> bool:
+        return self.required | self.confounders <= covariates <= self.allowed
+
+    def minimal(self) -> frozenset[str]:
+        return self.required | self.confounders
+
+    def optimal(self) -> frozenset[str]:
+        """Every allowed ancestor of the outcome is a parent of it."""
+        return self.widest
+
+
 def trimmed(names: Sequence[str], enough: Callable[[frozenset[str]], bool]) -> frozenset[str]:
     """A part of `names` that is still `enough`. Ever smaller blocks are dropped, the first names first."""
     kept = frozenset(names)

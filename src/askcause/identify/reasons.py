@@ -1,8 +1,8 @@
 """Why each variable is in or out of a plan, with the path that decides it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple, TypeAlias
 
 from askcause.core.words import listed
@@ -10,10 +10,21 @@ from askcause.graph.model import Mark, Path
 from askcause.graph.separation import Walks, colliders_on
 from askcause.identify.criterion import BackDoor, Criterion
 from askcause.identify.problem import Problem
+from askcause.identify.staged import in_stages, stage_reason
 
 Role: TypeAlias = Literal[
     "treatment", "outcome", "adjusted", "mediator", "instrument", "used", "barred", "unneeded", "latent"
 ]
+
+
+_MOST_EDGES_SPELLED = 30
+
+
+class LongPath(NamedTuple):
+    """A path too long to read, which is traced only on demand: a chain of n variables has n of them."""
+
+    length: int
+    trace: Callable[[], Path]
 
 
 class Reason(NamedTuple):
@@ -21,7 +32,13 @@ class Reason(NamedTuple):
 
     role: Role
     text: str
-    path: Path | None = None
+    path: Path | LongPath | None = None
+
+    def spelled(self, problem: Problem) -> str:
+        """With the path as the user drew it."""
+        if isinstance(self.path, LongPath):
+            return f"{self.text} a path of {self.path.length:,} edges"
+        return f"{self.text} {problem.drawn(self.path)}" if self.path else self.text
 
 
 def question_reasons(problem: Problem) -> dict[str, Reason]:
@@ -42,8 +59,14 @@ def covariate_reasons(problem: Problem, judges: Sequence["Judge"]) -> dict[str, 
     """A reason for every variable, from the first door that it matters to."""
     reasons = question_reasons(problem)
     named = problem.estimand.variables
+    staged = in_stages(problem)
     for name in problem.graph.observed:
         if name in named and name not in problem.context:
+            continue
+        if staged:
+            if name not in problem.context:
+                held = any(name in judge.covariates for judge in judges)
+                reasons[name] = Reason(*stage_reason(problem, name, held))
             continue
         concerned = [judge for judge in judges if name in judge.covariates] or judges
         decisive = next((reason for judge in concerned if (reason := judge.decisive(name))), None)
@@ -64,13 +87,13 @@ class Judge:
 
     def decisive(self, name: str) -> Reason | None:
         """The reason why a variable must be in, or must be out."""
-        door, causes, effects = self.door, self._from_causes, self._from_effects
+        door = self.door
         if name in door.causes + door.effects:
             return None
         if name in door.forbidden:
             return self.forbidden(name)
-        if name in causes and name in effects:
-            path = causes.meeting(effects, name)
+        if name in self._partings:
+            path = self._from_causes.meeting(self._from_effects, self._partings[name])
             if name in self.covariates:
                 return Reason("adjusted", "It closes the back-door path", path)
             kind = "is a collider" if name in colliders_on(path) else "follows a collider"
@@ -83,11 +106,12 @@ class Judge:
     def forbidden(self, name: str) -> Reason:
         """Why a variable on or below the causal paths cannot be held fixed."""
         if name in self.door.on_the_way:
-            onward = self._upstream.path_from(name)
-            path = Path(self._downstream.path_to(name).edges + onward.edges)
+            before, after = self._downstream, self._upstream
+            length = before.length_to(name) + after.length_to(name)
+            path = _traced(length, lambda: Path(before.path_to(name).edges + after.path_from(name).edges))
             return Reason("barred", "It is a mediator: holding it fixed would hide the effect along", path)
-        path = self._below.path_to(name)
-        source = path.nodes[0]
+        path = _traced(self._below.length_to(name), partial(self._below.path_to, name))
+        source = self._sources[name]
         kind = (
             "is a consequence of"
             if source in (*self.problem.treatments, self.problem.outcome)
@@ -103,15 +127,14 @@ class Judge:
         if name in self._from_effects:
             text = f"It helps to predict {effect}, which narrows the interval, by"
             spare = f"No open back-door path needs it; it only helps to predict {effect}, by"
-            return Reason(role, text if inside else spare, self._from_effects.path_from(name))
+            return Reason(role, text if inside else spare, _path_from(self._from_effects, name))
         if name in self._from_causes:
             harm = "widens" if inside else "would widen"
             text = f"It adds information only about {cause}, which {harm} the interval, by"
-            return Reason(role, text, self._from_causes.path_from(name))
+            return Reason(role, text, _path_from(self._from_causes, name))
         if name in self._screened:
-            path = self._screened.path_from(name)
-            screen = next(node for node in path.nodes[1:] if node in self._held)
-            return Reason(role, f"It adds nothing once {screen} is held fixed, on", path)
+            text = f"It adds nothing once {self._screens[name]} is held fixed, on"
+            return Reason(role, text, _path_from(self._screened, name))
         return Reason(role, f"No open path joins it to {cause} or {effect}")
 
     @cached_property
@@ -127,8 +150,20 @@ class Judge:
         return Walks(self.door.cut, self.door.effects, self._held, self._held)
 
     @cached_property
+    def _partings(self) -> Mapping[str, str]:
+        return self._from_causes.partings(self._from_effects)
+
+    @cached_property
     def _screened(self) -> Walks:
         return Walks(self.door.cut, self.door.causes + self.door.effects)
+
+    @cached_property
+    def _screens(self) -> Mapping[str, str]:
+        return self._screened.last_passed(self._held)
+
+    @cached_property
+    def _sources(self) -> Mapping[str, str]:
+        return self._below.last_passed(self.door.on_the_way)
 
     @cached_property
     def _downstream(self) -> Walks:
@@ -143,11 +178,37 @@ class Judge:
         return Walks(self.door.graph, self.door.effects, self.door.causes, only=Mark.ARROW)
 
 
-def sentences(problem: Problem, reasons: Mapping[str, Reason]) -> tuple[dict[str, str], dict[str, Path]]:
+def _traced(length: int, trace: Callable[[], Path]) -> Path | LongPath:
+    return trace() if length <= _MOST_EDGES_SPELLED else LongPath(length, trace)
+
+
+def _path_from(walks: Walks, name: str) -> Path | LongPath:
+    return _traced(walks.length_to(name), partial(walks.path_from, name))
+
+
+class _Paths(Mapping[str, Path]):
+    """Paths as the user drew them. A long one is traced when it is looked up."""
+
+    def __init__(self, problem: Problem, paths: Mapping[str, Path | LongPath]) -> None:
+        self._problem, self._paths = problem, paths
+
+    def __getitem__(self, name: str) -> Path:
+        path = self._paths[name]
+        return self._problem.drawn(path.trace() if isinstance(path, LongPath) else path)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Path]]]:
+        return dict, (dict(self),)
+
+
+def sentences(problem: Problem, reasons: Mapping[str, Reason]) -> tuple[dict[str, str], Mapping[str, Path]]:
     """Each reason in full, and its path as the user drew it."""
-    paths = {name: problem.drawn(reason.path) for name, reason in sorted(reasons.items()) if reason.path}
-    texts = {
-        name: f"{reason.text} {paths[name]}." if name in paths else f"{reason.text}."
-        for name, reason in sorted(reasons.items())
-    }
-    return texts, paths
+    texts = {name: f"{reasons[name].spelled(problem)}." for name in sorted(reasons)}
+    found = {name: path for name in texts if (path := reasons[name].path)}
+    paths = _Paths(problem, found)
+    return texts, paths if any(isinstance(path, LongPath) for path in found.values()) else dict(paths)
