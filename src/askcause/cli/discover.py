@@ -5,9 +5,9 @@ from typing import Annotated
 import askcause as ac
 from askcause.cli import flags
 from askcause.cli.flags import METHOD, OUTPUT, QUESTION, TABLE, flag
-from askcause.cli.output import check_targets
 from askcause.cli.source import files_named
 from askcause.cli.terminal import tell, warn, working
+from askcause.core.files import check_target
 from askcause.core.words import inert
 
 
@@ -47,13 +47,14 @@ def discover(
     counts: flags.Counts = None,
     types: flags.Types = None,
     sheet: flags.Sheet = None,
+    encoding: flags.Encoding = None,
 ) -> None:
     """Suggest a graph from a table, to edit and pass back as --graph.
 
     Example: askcause discover customers.csv --stages 'stages { Economy; Usage; Renewal }' --out found.dot
     """
     if out is not None:
-        check_targets([out], files_named(data, stages))
+        check_target(out, files_named(data, stages), "graph")
     with working():
         graph = ac.discover(
             data,
@@ -66,6 +67,7 @@ def discover(
             counts=counts,
             types=flags.pairs("--types", types),
             sheet=sheet,
+            encoding=encoding,
             resamples=resamples,
             seed=seed,
         )

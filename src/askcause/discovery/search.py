@@ -40,13 +40,14 @@ def discover(
     counts: str | None = None,
     types: Mapping[str, str] | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     resamples: int | None = None,
     seed: int = 0,
 ) -> Graph:
     """A graph that fits the table: a draft to correct, not a finding. Read its `warnings`.
 
     Args:
-        data: A path or a frame, as for `Study`; likewise `counts`, `types` and `sheet`.
+        data: A path or a frame, as for `Study`; likewise `counts`, `types`, `sheet` and `encoding`.
         method: `miic`, `pc` or `ges`, which assume that no common cause is hidden; or `fci`, which does not
             and returns a PAG. All but `miic` need the extra `discovery`.
         stages: A staged graph, its text, its file or its lists. The search is then of its columns and among
@@ -72,7 +73,7 @@ def discover(
             "PAG from which effects can be read safely. Leave them out, or use miic or pc."
         )
     named = staged.nodes if staged else None if columns is None else _checked_columns(columns)
-    table = open_table(data, named, counts=counts, types=types, sheet=None if sheet is None else str(sheet))
+    table = open_table(data, named, counts=counts, types=types, sheet=sheet, encoding=encoding)
     knowledge.check_names(table.names)
     if len(table.names) > chosen.most_columns:
         raise InputError(
