@@ -342,3 +342,9 @@ def test_every_format_has_the_same_limits(tmp_path, suffix, size, parents, limit
 def test_a_zipped_file_is_measured_unzipped(tmp_path, suffix):
     with pytest.raises(InputError, match="more than 50 MB"):
         read(tmp_path, gzip.compress(bytes(1_000_000)) * 51, f"n.{suffix}.gz")
+
+
+@pytest.mark.parametrize("saved_in", ["cp1250", "utf-8", "utf-16"])
+def test_a_named_encoding_serves_any_file_but_one_in_unicode(tmp_path, saved_in):
+    (tmp_path / "n.bif").write_bytes(BIF.replace("yes", "Łódź").encode(saved_in))
+    assert read_network(tmp_path / "n.bif", "cp1250").states["Y"] == ("no", "Łódź")

@@ -61,7 +61,7 @@ def read_parents(path: PathLike, encoding: str | None = None) -> Mapping[str, Se
 def _read_nodes(path: PathLike, encoding: str | None) -> list[Node]:
     suffix = suffix_of(path)
     if suffix in _TEXT_READERS:
-        found = _TEXT_READERS[suffix]("\n".join(read_text(path, MOST_BYTES).splitlines()))
+        found = _TEXT_READERS[suffix]("\n".join(read_text(path, MOST_BYTES, encoding).splitlines()))
     else:
         found = read_bgum(read_bytes(path, MOST_BYTES))
     if suffix not in NETWORK_SUFFIXES:

@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from askcause.core.errors import InputError
-from askcause.core.files import PathLike, decoded
+from askcause.core.files import PathLike, decoded, encoding_of
 from askcause.core.words import suggestion
 
 PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib")
@@ -39,5 +39,8 @@ def read_bytes(path: PathLike, most: int) -> bytes:
     return content
 
 
-def read_text(path: PathLike, most: int) -> str:
-    return decoded(read_bytes(path, most), label=str(path))
+def read_text(path: PathLike, most: int, encoding: str | None = None) -> str:
+    """A study has one `encoding` for its table and its graph, so a graph in Unicode is read as that."""
+    content = read_bytes(path, most)
+    is_unicode = encoding is not None and encoding_of(content).startswith("utf")
+    return decoded(content, None if is_unicode else encoding, str(path))

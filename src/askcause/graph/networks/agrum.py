@@ -28,7 +28,7 @@ def _nodes(parse: Callable[[], Any]) -> Iterator[Node]:
         network = parse()
         if network["type"] != "BN":
             raise ValueError(f"it holds a model of type {network['type']}, not a Bayesian network")
-        room = sum(map(len, network["cpt"].values()))
+        room: float = sum(map(len, network["cpt"].values()))
         for declaration in network["nodes"]:
             if counted := _COUNTED_STATES.search(declaration):
                 room -= max(0, float(counted[2]) - float(counted[1] or 0))
