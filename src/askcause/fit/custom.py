@@ -9,10 +9,13 @@ import numpy as np
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Ints
 from askcause.core.progress import tracked
+from askcause.core.words import rounded
 from askcause.fit.basis import Term, design, shapes_of
 from askcause.fit.task import Fold, Task
 
 MOST_TRAINING_ROWS = 1_000_000
+_TRIAL_ROWS, _MOST_STRAYS = 500, 0.05
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +26,7 @@ class CustomModel:
 
     def predict(self, values: Floats) -> Floats:
         matrix = design(self.terms, values).T
-        if self.binary and hasattr(self.estimator, "predict_proba"):
-            # Classes are sorted, so 1 is the last.
-            predicted = np.asarray(self.estimator.predict_proba(matrix), dtype=float)[:, -1]
-        else:
-            predicted = np.asarray(self.estimator.predict(matrix), dtype=float).reshape(len(values))
-        if not np.isfinite(predicted).all():
-            raise InputError(
-                "The learner predicted NaN or infinity. Check its settings, or leave learner out."
-            )
+        predicted = _predicted(self.estimator, matrix, self.binary)
         return np.clip(predicted, 0, 1) if self.binary else predicted
 
 
@@ -45,19 +40,19 @@ class CustomLearner:
     @classmethod
     def of(cls, given: object) -> "CustomLearner":
         pair = tuple(given) if isinstance(given, tuple | list) else (given, given)
+        # A stack has no predict until it is fitted, though its class has.
         usable = [
-            hasattr(one, "fit") and hasattr(one, "predict") and not isinstance(one, type) for one in pair
+            hasattr(one, "fit")
+            and (hasattr(one, "predict") or hasattr(type(one), "predict"))
+            and not isinstance(one, type)
+            for one in pair
         ]
         if len(pair) != 2 or not all(usable):
             raise InputError(
                 "learner must be an estimator with fit and predict, or a (regressor, classifier) pair, "
                 f"not {given!r}."
             )
-        if _classifies(pair[1]) and not hasattr(pair[1], "predict_proba"):
-            raise InputError(
-                f"The learner {type(pair[1]).__name__} gives labels, and effects need probabilities. "
-                "Use a classifier with predict_proba, or wrap it in CalibratedClassifierCV."
-            )
+        _refuse_labels(pair[1])
         return cls(*pair)
 
     def __str__(self) -> str:
@@ -92,6 +87,36 @@ def _classifies(estimator: Any) -> bool:
     )
 
 
+def _refuse_labels(estimator: Any) -> None:
+    if _classifies(estimator) and hasattr(estimator, "predict") and not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"The learner {type(estimator).__name__} gives labels, and effects need probabilities. "
+            "Use a classifier with predict_proba, or wrap it in CalibratedClassifierCV."
+        )
+
+
+def _predicted(estimator: Any, matrix: Floats, binary: bool) -> Floats:
+    gives_chances = binary and hasattr(estimator, "predict_proba")
+    outputs = np.asarray(
+        (estimator.predict_proba if gives_chances else estimator.predict)(matrix), dtype=float
+    )
+    if not np.isfinite(outputs).all():
+        raise InputError("The learner predicted NaN or infinity. Check its settings, or leave learner out.")
+    if not gives_chances:
+        return outputs.reshape(len(matrix))
+    if (abs(outputs - 0.5) > 0.5 + _ROUNDING).any():
+        raise _no_probabilities(estimator, outputs)
+    return outputs if outputs.ndim == 1 else outputs[:, -1]  # classes are sorted, so 1 is the last
+
+
+def _no_probabilities(estimator: Any, outputs: Floats) -> InputError:
+    return InputError(
+        f"The learner {type(estimator).__name__} gives probabilities from {rounded(outputs.min())} to "
+        f"{rounded(outputs.max())}, and they must lie between 0 and 1. Make it return probabilities, not "
+        "scores or percentages, or leave learner out."
+    )
+
+
 def _repeated(rows: Ints, weight: Floats, rng: np.random.Generator) -> Ints:
     """Each row as often as it weighs. Given weights, a learner would size its leaves by the distinct rows."""
     edges = np.cumsum(weight) * min(1, MOST_TRAINING_ROWS / weight.sum())
@@ -118,4 +143,10 @@ def _fitted(estimator: Any, matrix: Floats, target: Floats, task: Task) -> Any:
             f"The learner {type(estimator).__name__} failed on a matrix of {matrix.shape[0]:,} rows and "
             f"{matrix.shape[1]} numeric columns: {error}"
         ) from error
+    if task.binary:
+        _refuse_labels(fresh)
+        # A regression on 0 and 1 strays a little outside them, and is clipped; scores stray far.
+        outputs = _predicted(fresh, matrix[:_TRIAL_ROWS], binary=True)
+        if (abs(outputs - 0.5) > 1).mean() > _MOST_STRAYS:
+            raise _no_probabilities(fresh, outputs)
     return fresh
