@@ -23,6 +23,7 @@ from askcause.core.errors import InputError
 from askcause.explain import as_predictor, read_model, shap_values
 
 NUMBERS = ["monthly bill", "calls"]
+HALVES = slice(300), slice(300, None)
 LIGHT = {"n_estimators": 10, "verbose": -1, "n_jobs": 1, "min_data_per_group": 5}
 XGB = {"n_estimators": 10, "enable_categorical": True, "n_jobs": 1}
 CAT = {"iterations": 10, "cat_features": ["plan", "store"], "thread_count": 1}
@@ -116,6 +117,50 @@ def test_model_files_keep_their_categories_and_best_round(shop, tmp_path, name):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(InputError, match="damaged"):
         read_model(path)
+
+
+def test_a_native_booster_uses_every_tree_as_its_own_predict_does(shop, tmp_path):
+    features, table = shop
+    rows, later = (xgboost.DMatrix(features[NUMBERS][part], table["spend"][part]) for part in HALVES)
+    settings = {"eta": 1, "nthread": 1}
+    booster = xgboost.train(
+        settings, rows, 30, evals=[(later, "later")], early_stopping_rounds=5, verbose_eval=False
+    )
+    booster.save_model(tmp_path / "model.json")
+    whole = xgboost.DMatrix(features[NUMBERS])
+    own, best = (
+        booster.predict(whole),
+        booster.predict(whole, iteration_range=(0, booster.best_iteration + 1)),
+    )
+    assert abs(own - best).mean() > 0.2
+    for form in (booster, read_model(tmp_path / "model.json")):
+        predictor = as_predictor(form, table, on="spend")
+        assert predictor.predict(table) == pytest.approx(own, abs=1e-5)
+        assert "TreeSHAP" in shap_values(predictor, table.head(5)).method
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_the_number_that_stood_for_a_blank_can_be_given(shop, tmp_path, native):
+    features, table = shop
+    features = features[NUMBERS].assign(calls=features["calls"].where(table["spend"].to_numpy() < 2, -999))
+    table = table.with_columns(calls=features["calls"].to_numpy())
+    model = xgboost.XGBRegressor(**XGB, missing=-999).fit(features, table["spend"].to_numpy())
+    own, booster, path = model.predict(features), model.get_booster().copy(), tmp_path / "model.json"
+    (booster if native else model).save_model(path)
+    untold = as_predictor(read_model(path), table, on="spend")
+    assert abs(untold.predict(table) - own).max() > 0.2
+    assert "--missing=-999" in untold.warnings[0].message
+    assert not as_predictor(read_model(path, missing=np.nan), table, on="spend").warnings
+    booster.set_attr(missing="-999")
+    for form in (model, booster, read_model(path, missing=-999)):
+        predictor = as_predictor(form, table, on="spend")
+        assert (predictor.predict(table), predictor.warnings) == (pytest.approx(own, abs=1e-5), ())
+
+
+def test_only_xgboost_takes_missing(tmp_path):
+    (tmp_path / "model.txt").write_text("tree")
+    with pytest.raises(InputError, match="only XGBoost's take missing"):
+        read_model(tmp_path / "model.txt", missing=-999)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """A user's model, to a predictor of the outcome that was asked about."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,9 @@ from askcause.core.values import as_number, choose_event
 from askcause.core.words import listed, rounded, shown
 from askcause.explain.boosters import both_classes, connect_catboost, connect_lightgbm, connect_xgboost
 from askcause.explain.encoding import distinct, positions
+from askcause.explain.estimators import connect_estimator
 from askcause.explain.features import is_function, library_of, model_columns, unwrapped
-from askcause.explain.frames import FrameKind, connect_to_frames
+from askcause.explain.own_frame import OwnFrame
 from askcause.explain.predictor import Connection, Predictor, model_errors, only
 
 _BOOSTERS = {"lightgbm": connect_lightgbm, "xgboost": connect_xgboost, "catboost": connect_catboost}
@@ -23,7 +24,13 @@ _TRIAL_ROWS = 500
 
 
 def as_predictor(
-    model: Any, data: pl.DataFrame, *, on: str, event: Value | None = None, prefer: FrameKind = "pandas"
+    model: Any,
+    data: pl.DataFrame,
+    *,
+    on: str,
+    event: Value | None = None,
+    prefer: Literal["pandas", "polars"] = "pandas",
+    own: Mapping[str, Any] | None = None,
 ) -> Predictor:
     """`model` as a predictor of `on`: of the probability of `event`, or of its mean.
 
@@ -32,14 +39,16 @@ def as_predictor(
             of a frame that returns that probability or mean.
         data: The table's rows, with the outcome and the model's columns.
         prefer: The kind of frame to offer a function or a pipeline first.
+        own: The user's own pandas columns, whose types the model is given.
     """
     model = unwrapped(model)
     columns = model_columns(model, data.columns, on=on)
     features, values = only(data, columns), distinct(data[on])
     event = choose_event(on, values, event)
     connect = _BOOSTERS.get(library_of(model))
+    frame = OwnFrame(prefer == "polars", own or {})
     with model_errors():
-        connection = connect(model, features) if connect else connect_to_frames(model, features, prefer)
+        connection = connect(model, features) if connect else connect_estimator(model, features, frame)
     trial = features.gather_every(max(1, data.height // _TRIAL_ROWS))
     if connection.classes is None and event is not None:
         _refuse_non_probabilities(connection, trial)

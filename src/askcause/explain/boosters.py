@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,12 @@ import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats
+from askcause.core.notices import Notice
 from askcause.explain.encoding import Encoding, distinct, positions, refuse_uncoded, text_columns
-from askcause.explain.frames import to_pandas
+from askcause.explain.own_frame import plain_pandas
 from askcause.explain.predictor import Connection
+
+_CODES_FOR_BLANKS = (-99, -999, -9_999, -99_999, -999_999)
 
 
 def connect_lightgbm(model: Any, data: pl.DataFrame) -> Connection:
@@ -67,12 +70,14 @@ def connect_xgboost(model: Any, data: pl.DataFrame) -> Connection:
         raise _no_mean(objective)
     count = 2 if objective.startswith("binary:") else int(about["learner_model_param"]["num_class"])
     encoding = Encoding(_xgboost_categories(booster, about, data))
-    rounds = int(booster.attr("best_iteration") or -1) + 1  # 0 means all
+    # Only the scikit-learn wrapper stops at the best round. 0 means all.
+    rounds = 0 if booster is model else int(booster.attr("best_iteration") or -1) + 1
+    missing = booster.attr("missing") or getattr(model, "missing", None)
 
     def predict(frame: pl.DataFrame, **options: bool) -> Any:
         rows = xgboost.DMatrix(
             encoding.matrix(frame),
-            missing=getattr(model, "missing", np.nan),
+            missing=np.nan if missing is None else float(missing),
             feature_names=booster.feature_names,
             feature_types=booster.feature_types,
             enable_categorical=True,
@@ -89,7 +94,19 @@ def connect_xgboost(model: Any, data: pl.DataFrame) -> Connection:
         return predict(frame, pred_contribs=True)
 
     has_shap = not objective.startswith("multi:")
-    return Connection(outputs, range(count) or None, tree_shap if has_shap else None, encoding.check(data))
+    warnings = (*encoding.check(data), *(_codes_for_blanks(data) if missing is None else ()))
+    return Connection(outputs, range(count) or None, tree_shap if has_shap else None, warnings)
+
+
+def _codes_for_blanks(data: pl.DataFrame) -> Iterator[Notice]:
+    for cells in data:
+        if cells.dtype.is_numeric() and (least := cells.min()) in _CODES_FOR_BLANKS:
+            yield Notice(
+                "spellings",
+                f"{cells.name} holds {least:g}, and an XGBoost Booster or file does not record whether "
+                f"training took that for a blank. If it did, pass --missing={least:g}, or call "
+                f"booster.set_attr(missing='{least:g}'). If not, give nan.",
+            )
 
 
 def _xgboost_categories(booster: Any, about: Mapping[str, Any], data: pl.DataFrame) -> dict[str, list[Any]]:
@@ -131,7 +148,7 @@ def connect_catboost(model: Any, data: pl.DataFrame) -> Connection:
         raise _no_mean(loss)
 
     def pool(frame: pl.DataFrame) -> Any:
-        rows = to_pandas(frame).set_axis(model.feature_names_, axis=1)
+        rows = plain_pandas(frame).set_axis(model.feature_names_, axis=1)
         return catboost.Pool(rows, cat_features=coded, text_features=texts)
 
     def outputs(frame: pl.DataFrame) -> Any:

@@ -59,6 +59,14 @@ def ranks(column: pl.Series) -> Ints:
     return column.rename("").rank("dense").fill_null(0).to_numpy().astype(np.int64)
 
 
+def nearest(held: Floats, wanted: Floats) -> Ints:
+    """For each wanted number, the position of the nearest that is held; for NaN, of a NaN."""
+    order = np.argsort(held)  # NaN comes last
+    filled = held[order][: np.count_nonzero(~np.isnan(held))]
+    places = np.searchsorted((filled[1:] + filled[:-1]) / 2, wanted)
+    return np.asarray(order[np.where(np.isnan(wanted), -1, places)], np.int64)
+
+
 def positions(values: Iterable[Any], known: Sequence[Any]) -> dict[Any, int]:
     """Where each value stands in `known`, if it does. `1`, `"1"` and `"Yes"` are spellings of one value."""
     exact = {value: position for position, value in enumerate(known)}

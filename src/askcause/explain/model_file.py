@@ -1,5 +1,6 @@
 """XGBoost's and LightGBM's own model files. Nothing is ever unpickled."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,11 @@ _SAVE_IT = (
 )
 
 
-def read_model(path: PathLike) -> Any:
-    """The booster in an XGBoost JSON or UBJSON file, or in a LightGBM text file."""
+def read_model(path: PathLike, missing: float | None = None) -> Any:
+    """The model in an XGBoost JSON or UBJSON file, or in a LightGBM text file.
+
+    `missing` is the number that XGBoost was told to take for a blank, which its files do not record.
+    """
     try:
         content = Path(path).expanduser().read_bytes()
     except OSError as error:
@@ -24,8 +28,10 @@ def read_model(path: PathLike) -> Any:
         raise InputError(f"{path} is a pickle, and opening one can run any code that it holds. {_SAVE_IT}")
     if not content.startswith((b"tree", b"{")):
         raise InputError(f"{path} is neither an XGBoost nor a LightGBM model file. {_SAVE_IT}")
+    if content.startswith(b"tree") and missing is not None:
+        raise InputError(f"{path} is a LightGBM model, and only XGBoost's take missing. Leave it out.")
     try:
-        return _lightgbm(content) if content.startswith(b"tree") else _xgboost(content)
+        return _lightgbm(content) if content.startswith(b"tree") else _xgboost(content, missing)
     except InputError:
         raise
     except Exception as error:  # each library has errors of its own
@@ -42,5 +48,15 @@ def _lightgbm(content: bytes) -> Any:
     return lightgbm.Booster(model_str=re.sub(r"\ntree_sizes=.*", "", text, count=1))
 
 
-def _xgboost(content: bytes) -> Any:
-    return optional("xgboost", "paper").Booster(model_file=bytearray(content))
+def _xgboost(content: bytes, missing: float | None) -> Any:
+    """As the kind of model that saved it, since a scikit-learn wrapper and a Booster predict differently."""
+    xgboost = optional("xgboost", "paper")
+    model = booster = xgboost.Booster(model_file=bytearray(content))
+    saved_by = json.loads(booster.attr("scikit_learn") or "{}").get("_estimator_type")
+    if wrapper := {"classifier": xgboost.XGBClassifier, "regressor": xgboost.XGBRegressor}.get(saved_by):
+        model = wrapper(missing=None)
+        model.load_model(bytearray(content))
+        booster = model.get_booster()
+    if missing is not None:
+        booster.set_attr(missing=str(missing))
+    return model

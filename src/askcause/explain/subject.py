@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -10,12 +11,15 @@ import polars as pl
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.data import Rows, Table
+from askcause.data.columns import MICROSECONDS_A_DAY
 from askcause.explain.adapter import as_predictor
-from askcause.explain.encoding import ranks
-from askcause.explain.features import is_function, model_columns
-from askcause.explain.frames import FrameKind
+from askcause.explain.draws import draw_rows
+from askcause.explain.encoding import nearest, ranks
+from askcause.explain.features import is_function, model_columns, unwrapped
+from askcause.explain.forms import accepted, changes, forms_of
 from askcause.explain.predictor import Predictor, only
-from askcause.explain.spellings import Trial, choose_spellings, unheeded_text
+from askcause.explain.recorded import share_known
+from askcause.explain.trial import TRIAL_ROWS, Trial, unheeded_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +34,26 @@ class Subject:
         """How the model knows a typed value: as most rows have it."""
         having = self.rows.frame[name].eq_missing(value).to_numpy()
         if value is not None and not having.any():
-            return value
+            unheld: Value = self.between(pl.Series(name, [value])).item()
+            return unheld
         spellings = self.given[name].filter(having)
         codes = ranks(spellings)
         commonest = np.bincount(codes, self.rows.weight[having]).argmax()
         found: Value = spellings[int((codes == commonest).argmax())]
         return found
+
+    def between(self, typed: pl.Series) -> pl.Series:
+        """Numbers or times that the table may lack, in the type that the model reads, if it can hold them."""
+        given, held = self.given[typed.name], self.rows.frame[typed.name]
+        if not given.dtype.is_temporal() and given.dtype not in (pl.Enum, pl.Categorical):
+            return typed
+        encode = self.rows.columns[typed.name].encode
+        places = nearest(encode(held), encode(typed))
+        if not given.dtype.is_temporal():
+            return given[places]
+        # As far from the nearest row's own cell as from its typed value, so that the zone and the unit stay.
+        apart = pl.Series((encode(typed) - encode(held[places])) * MICROSECONDS_A_DAY, nan_to_null=True)
+        return (given[places] + apart.round().cast(pl.Int64).cast(pl.Duration("us"))).cast(given.dtype)
 
 
 def model_variables(model: Any, table: Table, on: str) -> tuple[str, ...]:
@@ -67,7 +85,7 @@ def typed_predictor(model: Any, table: Table, on: str, event: Value | None, seed
             values = typed.unique()
             known = [subject.spelling(name, value) for value in values]
             spellings[name] = values, pl.Series(name, known, given.dtype)
-        elif not given.dtype.is_numeric() and not trial.is_unmoved_by(typed[trial.drawn], trial.drawn):
+        elif given.dtype == pl.String and not trial.is_unmoved_by(typed):
             raise InputError(
                 f"The model knows {name} only as it is written, such as {given.drop_nulls()[0]!r}, so it "
                 f"cannot be given values that the table lacks. If they are labels, pass types={{{name!r}: "
@@ -76,7 +94,7 @@ def typed_predictor(model: Any, table: Table, on: str, event: Value | None, seed
 
     def spelled(cells: pl.Series) -> pl.Series:
         if cells.name not in spellings:
-            return cells
+            return cells if rows.columns[cells.name].levels is not None else subject.between(cells)
         typed, given = spellings[cells.name]
         return given.gather(cells.replace_strict(typed, range(len(typed)), return_dtype=pl.Int64))
 
@@ -107,19 +125,25 @@ def _connected(
     """The model on the rows that have an outcome. `names` gives the variable of each column on offer."""
     columns, outcome = _columns(model, names, on), _own_name(on, names)
     rows, own = table.count_original([outcome, *columns])
-    known = rows.frame[on].is_not_null()
-    own, rows = only(own, list(columns.values())).filter(known), rows.take(known.to_numpy())
-    prefer: FrameKind = "polars" if table.in_polars else "pandas"
+    seen = rows.frame[on].is_not_null()
+    own, rows = only(own, list(columns.values())).filter(seen), rows.take(seen.to_numpy())
+    prefer: Literal["pandas", "polars"] = "polars" if table.in_polars else "pandas"
+    series = {column: found for column in columns if (found := table.pandas_column(column)) is not None}
 
     def renamed(frame: pl.DataFrame) -> pl.DataFrame:
         return pl.DataFrame([frame[name].alias(column) for column, name in columns.items()])
 
-    def connect(given: pl.DataFrame) -> Predictor:
+    def attempt(given: pl.DataFrame) -> Trial:
         data = renamed(given).with_columns(rows.frame[on].alias(outcome))
-        found = as_predictor(model, data, on=outcome, event=event, prefer=prefer)
-        return found.behind(columns.values(), renamed)
+        found = as_predictor(model, data, on=outcome, event=event, prefer=prefer, own=series)
+        return Trial(found.behind(columns.values(), renamed), given, draw_rows(rows.weight, TRIAL_ROWS, seed))
 
-    trial, warnings = choose_spellings(connect, own, rows, seed)
+    forms = [
+        forms_of(own[name], rows.frame, table.holds_only_text, partial(share_known, unwrapped(model), column))
+        for column, name in columns.items()
+    ]
+    trial, warnings = accepted(attempt, forms, table.holds_only_text)
+    warnings += [notice for cells in own for notice in changes(cells, trial.given[cells.name])]
     # A function may ignore most columns, and a booster's own categories have been checked.
     if not is_function(model) and trial.predictor.connection.tree_shap is None:
         warnings += unheeded_text(trial)
