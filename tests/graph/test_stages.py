@@ -142,3 +142,8 @@ def test_the_picture_shows_every_name_clear_of_the_others(sizes):
 @pytest.mark.parametrize("text", [TEXT, "A -> B"])
 def test_a_notebook_shows_the_picture(text):
     assert Graph.parse(text)._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_file_of_stages_is_read_in_the_encoding_given(tmp_path):
+    (path := tmp_path / "stages.txt").write_bytes("stages { Płeć; Dochód }".encode("cp1250"))
+    assert Graph.read(path, encoding="cp1250").stages == (("Płeć",), ("Dochód",))

@@ -17,8 +17,8 @@ from askcause.graph.stages import how_to_split
 _MOST_TOLD = 3
 
 
-def checked_stages(stages: Any) -> Graph:
-    graph = Graph.staged(stages) if isinstance(stages, list | tuple) else as_graph(stages)
+def checked_stages(stages: Any, encoding: str | None) -> Graph:
+    graph = Graph.staged(stages) if isinstance(stages, list | tuple) else as_graph(stages, encoding)
     if not graph.stages:
         raise InputError(
             "stages must be an order in time, as in 'stages { Age Sex; Drug; Cure }', and this graph has "

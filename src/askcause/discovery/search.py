@@ -63,7 +63,7 @@ def discover(
     chosen = _checked_method(method, resamples, seed)
     if stages is not None and (tiers is not None or columns is not None):
         raise InputError("stages give both the columns and their order, so leave out tiers and columns.")
-    staged = None if stages is None else checked_stages(stages)
+    staged = None if stages is None else checked_stages(stages, encoding)
     knowledge = (
         knowledge_of(staged, required, forbidden) if staged else Knowledge.of(tiers, required, forbidden)
     )

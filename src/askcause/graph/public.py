@@ -16,7 +16,7 @@ from askcause.graph.draft import MOST_CHARACTERS, MOST_EDGES, Draft
 from askcause.graph.foreign import from_object
 from askcause.graph.formats import read_graph_text
 from askcause.graph.model import Edge, GraphKind, Mark, MixedGraph
-from askcause.graph.network_file import NETWORK_SUFFIXES, is_network_file, read_network
+from askcause.graph.network_file import NETWORK_SUFFIXES, is_network_file, read_parents
 from askcause.graph.picture import plot_graph
 from askcause.graph.sources import PICKLE_SUFFIXES, read_text, suffix_of
 from askcause.graph.stage_text import stages_text
@@ -67,12 +67,12 @@ class Graph(MixedGraph):
         return _finished(read_graph_text(text))
 
     @staticmethod
-    def read(path: PathLike) -> "Graph":
+    def read(path: PathLike, *, encoding: str | None = None) -> "Graph":
         """The graph in a file of graph text, or the arrows of a network file."""
         if is_network_file(path):
-            parents = read_network(path).parents
+            parents = read_parents(path, encoding)
             return Graph.of(((parent, node) for node in parents for parent in parents[node]), nodes=parents)
-        text = read_text(path, MOST_CHARACTERS)
+        text = read_text(path, MOST_CHARACTERS, encoding)
         try:
             return Graph.parse(text)
         except InputError as error:
@@ -149,16 +149,17 @@ class Graph(MixedGraph):
         return "\n".join([f"{'digraph' if dot else self.kind} {{", *(f"  {line}" for line in lines), "}"])
 
 
-def as_graph(source: object) -> Graph:
+def as_graph(source: object, encoding: str | None = None) -> Graph:
     """Whatever a user gives as a graph: a Graph, a file's path, graph text, or another library's graph."""
     if isinstance(source, Graph):
         return source
     if isinstance(source, MixedGraph):
         return Graph.of(source.edges, nodes=source.nodes, latent=source.latent, kind=source.kind)
     if isinstance(source, os.PathLike):
-        return Graph.read(source)
+        return Graph.read(source, encoding=encoding)
     if isinstance(source, str):
-        return Graph.read(source.strip()) if _names_a_file(source.strip()) else _from_text(source)
+        path = source.strip()
+        return Graph.read(path, encoding=encoding) if _names_a_file(path) else _from_text(source)
     return _finished(from_object(source))
 
 
