@@ -15,9 +15,9 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import askcause as ac
 from askcause import audit
-from askcause.audit import findings, verdicts
 from askcause.examples.demo import renewal_network
-from askcause.infer.drivers import find_drivers
+from askcause.questions.audit import findings, verdicts
+from askcause.questions.drivers.estimation import find_drivers
 
 MARGINS = [(0, 0), (0.1, 0.02), (0.2, 0), (0.2, 0.02), (0.3, 0.02), (0.5, 0.02)]
 SLOPES = {"B1": 1.0, "B2": -0.5, "B3": 0.2, "Level": 0.4, "X1": 0.7, "X2": -0.2, "NoiseB": 0, "NoiseX": 0}

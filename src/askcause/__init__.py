@@ -6,53 +6,44 @@ The names in `__all__` are the public interface. The modules beneath this one ar
 import importlib
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from askcause.answers import Answer, load
-    from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
-    from askcause.discovery import discover
-    from askcause.graph import Graph
-    from askcause.identify.plans import Plan
-    from askcause.network import Network
-    from askcause.questions import Attribution, Drivers, Effect, Mediation, PossibleEffects, Response, Uplift
-    from askcause.questions.planning import plan
-    from askcause.study import Study
+from askcause.questions import QUESTIONS as _QUESTIONS
 
 __version__ = "1.0.0"
 
-__all__ = [
-    "Answer",
-    "AskcauseError",
-    "Attribution",
-    "Drivers",
-    "Effect",
-    "Graph",
-    "InputError",
-    "Mediation",
-    "Network",
-    "NotIdentifiable",
-    "Plan",
-    "PossibleEffects",
-    "Response",
-    "Study",
-    "Uplift",
-    "discover",
-    "load",
-    "plan",
-]
-
 _HOMES = {
-    "answers": ("Answer", "load"),
-    "discovery": ("discover",),
     "core.errors": ("AskcauseError", "InputError", "NotIdentifiable"),
+    "discovery": ("discover",),
     "graph": ("Graph",),
-    "questions.planning": ("plan",),
     "identify.plans": ("Plan",),
     "network": ("Network",),
-    "questions": ("Attribution", "Drivers", "Effect", "Mediation", "PossibleEffects", "Response", "Uplift"),
+    "questions.base": ("plan",),
+    "questions.stored": ("load",),
+    "report.answer": ("Answer",),
     "study": ("Study",),
+    **{f"questions.{title}": listing.exports for title, listing in _QUESTIONS.items()},
 }
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from askcause.core.errors import AskcauseError as AskcauseError
+    from askcause.core.errors import InputError as InputError
+    from askcause.core.errors import NotIdentifiable as NotIdentifiable
+    from askcause.discovery import discover as discover
+    from askcause.graph import Graph as Graph
+    from askcause.identify.plans import Plan as Plan
+    from askcause.network import Network as Network
+    from askcause.questions.attribution import Attribution as Attribution
+    from askcause.questions.base import plan as plan
+    from askcause.questions.drivers import Drivers as Drivers
+    from askcause.questions.effect import Effect as Effect
+    from askcause.questions.mediation import Mediation as Mediation
+    from askcause.questions.possible_effects import PossibleEffects as PossibleEffects
+    from askcause.questions.response import Response as Response
+    from askcause.questions.stored import load as load
+    from askcause.questions.uplift import Uplift as Uplift
+    from askcause.report.answer import Answer as Answer
+    from askcause.study import Study as Study
+else:
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
 
     def __getattr__(name: str) -> object:
         """Each name is imported on first use, so that importing askcause costs next to nothing."""

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import polars as pl
 
-from askcause.answers import Answer, answer_for
+from askcause.core.errors import InputError
 from askcause.core.files import PathLike
 from askcause.core.values import names_in
 from askcause.core.words import counted, listed
-from askcause.exact.answering import exact_result
 from askcause.exact.known import KnownNetwork, check_names
 from askcause.exact.sampling import sample
 from askcause.graph import Graph
 from askcause.graph.network_file import BayesNetwork, read_network
-from askcause.questions import Question
+from askcause.questions.base import Question, answer_for, kind_of, kinds
+from askcause.report.answer import Answer
 
 
 class Network:
@@ -36,7 +36,15 @@ class Network:
 
     def ask(self, question: Question) -> Answer:
         """The exact answer to an `Effect`, a `Response`, a `Mediation` or `Drivers`."""
-        return answer_for(exact_result(self._known, question), inputs=self._inputs)
+        if not isinstance(question, Question) or not (exact := kind_of(question.title).exact):
+            answered = listed(kind.question.__name__ for kind in kinds().values() if kind.exact)
+            found = type(question).__name__ if isinstance(question, Question) else repr(question)
+            raise InputError(
+                f"A network answers {answered} exactly, not {found}. "
+                "Put other questions to a Study of its rows: Study(network.sample(100_000), network.graph)."
+            )
+        check_names(question.variables, self.graph.nodes)
+        return answer_for(exact(question, self._known), self._inputs)
 
     def sample(self, rows: int, seed: int = 0) -> pl.DataFrame:
         """Independent rows of the observed variables."""

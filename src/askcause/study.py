@@ -6,60 +6,30 @@ from dataclasses import replace
 from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
-from askcause import answers
-from askcause.attribution import attribute
-from askcause.audit import audit_model
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.core.words import listed
-from askcause.data import Rows, Table, open_table
+from askcause.data import Table, open_table
 from askcause.data.cluster import on_cluster, spread
-from askcause.discovery.check import check_graph
 from askcause.fit import CustomLearner
 from askcause.graph import Graph, as_graph
-from askcause.identify.plans import Plan
-from askcause.infer.drivers import estimate_drivers
-from askcause.infer.effect import estimate_effect
-from askcause.infer.mediators.mediation import estimate_mediation
-from askcause.infer.possible import estimate_possible_effects
-from askcause.infer.response import estimate_response
+from askcause.graph.stages import stages_wanted
 from askcause.infer.sample import Settings
 from askcause.infer.technique import Technique
-from askcause.infer.uplift.estimation import estimate_uplift
-from askcause.questions import (
-    Attribution,
-    Audit,
-    Check,
-    Drivers,
-    Effect,
-    Mediation,
-    PossibleEffects,
-    Question,
-    Response,
-    Uplift,
-)
-from askcause.questions.planning import plan
-from askcause.results import Result
+from askcause.questions.base import Inquiry, Kind, Question, answer_for, kind_of
+from askcause.report.answer import Answer
+from askcause.report.result import Result
+
+if TYPE_CHECKING:
+    from askcause.questions.attribution import Attribution, AttributionAnswer
+    from askcause.questions.audit import AuditAnswer
+    from askcause.questions.check import CheckAnswer
+    from askcause.questions.effect import Effect, EffectAnswer
+    from askcause.questions.uplift import Uplift, UpliftAnswer
 
 Adjust = str | Sequence[str]
-
-_BY_ONE_PLAN: dict[type[Question], Callable[[Plan, Rows, Settings], Result]] = {
-    Effect: estimate_effect,
-    Response: estimate_response,
-    Uplift: estimate_uplift,
-    Mediation: estimate_mediation,
-}
-_ESTIMATORS: dict[type[Question], tuple[str, ...]] = {
-    Effect: ("auto", "pdp"),
-    Response: ("auto", "pdp"),
-    Uplift: ("auto", "single_model", "two_models"),
-    Mediation: ("auto",),
-    Drivers: ("auto", "pdp"),
-    PossibleEffects: ("auto", "pdp"),
-    Attribution: ("auto",),
-}
 
 
 class Study:
@@ -68,7 +38,8 @@ class Study:
     Args:
         data: A path (CSV, TSV, Parquet, xlsx, gzipped text, a glob) or a frame (pandas, polars, Arrow,
             DuckDB, Dask, Spark).
-        graph: A `Graph`, a graph file's path, graph text or a networkx graph.
+        graph: A `Graph`, a graph file's path, graph text (such as `stages { Age; Drug; Cure }`) or a
+            networkx graph. Without one, the error lists the table's columns as stages to put in order.
         learner: A scikit-learn style estimator, or a (regressor, classifier) pair, in place of the default.
         counts: The column that says how many identical rows each row stands for.
         weights: The column of survey weights.
@@ -84,7 +55,7 @@ class Study:
     def __init__(
         self,
         data: Any,
-        graph: Any,
+        graph: Any = None,
         *,
         learner: Any = None,
         counts: str | None = None,
@@ -102,9 +73,17 @@ class Study:
             raise InputError(f"confidence must lie between 0 and 1, as 0.95 does, not {confidence!r}.")
         custom = None if learner is None else CustomLearner.of(learner)
         self._settings: Settings = Settings(custom, int(seed), float(confidence))
+        options: dict[str, Any] = {
+            "counts": counts,
+            "weights": weights,
+            "cluster": cluster,
+            "types": types,
+            "sheet": sheet,
+        }
+        if graph is None:
+            raise InputError(stages_wanted(open_table(data, None, **options).names))
         self.graph: Graph = as_graph(graph)
         _refuse_patterns(self.graph.observed)
-        options = {"counts": counts, "weights": weights, "cluster": cluster, "types": types, "sheet": sheet}
         opened = partial(open_table, names=self.graph.observed, of_graph=True, **options)
         self._table: Table = opened(data)
         self._inputs: tuple[Path, ...] = self._table.paths
@@ -115,22 +94,18 @@ class Study:
             self._inputs += (Path(graph).resolve(),)
 
     @overload
-    def ask(
-        self, question: Effect, *, adjust: Adjust = ..., estimator: str = ...
-    ) -> answers.EffectAnswer: ...
+    def ask(self, question: "Effect", *, adjust: Adjust = ..., estimator: str = ...) -> "EffectAnswer": ...
     @overload
-    def ask(
-        self, question: Uplift, *, adjust: Adjust = ..., estimator: str = ...
-    ) -> answers.UpliftAnswer: ...
+    def ask(self, question: "Uplift", *, adjust: Adjust = ..., estimator: str = ...) -> "UpliftAnswer": ...
     @overload
-    def ask(self, question: Attribution, *, model: Any = ...) -> answers.AttributionAnswer: ...
+    def ask(self, question: "Attribution", *, model: Any = ...) -> "AttributionAnswer": ...
     @overload
     def ask(
         self, question: Question, *, adjust: Adjust = ..., estimator: str = ..., model: Any = ...
     ) -> Any: ...
     def ask(
         self, question: Question, *, adjust: Adjust = "optimal", estimator: str = "auto", model: Any = None
-    ) -> answers.Answer:
+    ) -> Answer:
         """Plan the question, train its models, and answer it.
 
         Args:
@@ -138,30 +113,32 @@ class Study:
             estimator: `auto` (doubly robust), `pdp`, or for `Uplift` `single_model` or `two_models`.
             model: For `Attribution`, the model to explain.
         """
-        _check_options(question, adjust, estimator, model)
-        settings = replace(self._settings, estimator=estimator)
-        result = self._run(partial(_answered, question, self.graph, self._table, settings, adjust, model))
-        if isinstance(question, Uplift):  # it can score the study's own rows
-            return answers.UpliftAnswer(result, self._inputs, self._table)
-        return answers.answer_for(result, self._inputs)
+        if not isinstance(question, Question):
+            raise InputError(
+                f"ask takes a question, such as Effect('Discount', on='Renewal'), not {question!r}."
+            )
+        kind = kind_of(question.title)
+        _check_options(kind, adjust, estimator, model)
+        inquiry = Inquiry(
+            self.graph, self._table, replace(self._settings, estimator=estimator), adjust, model
+        )
+        return answer_for(self._run(partial(kind.estimate, question, inquiry)), self._inputs, self._table)
 
-    def audit(self, model: Any = None, *, on: str, event: Value | None = None) -> answers.AuditAnswer:
+    def audit(self, model: Any = None, *, on: str, event: Value | None = None) -> "AuditAnswer":
         """Set what a model says about each variable beside its causal effect, and say why they differ.
 
         `model` is a fitted scikit-learn, XGBoost, LightGBM or CatBoost model, or a function of a frame. With
         none, the usual model of all observed variables is trained and audited.
         """
-        question = Audit(on, event=event)
-        result = self._run(partial(audit_model, question, self.graph, self._table, self._settings, model))
-        return answers.AuditAnswer(result, self._inputs)
+        from askcause.questions.audit import Audit
 
-    def check(self, question: Question | None = None) -> answers.CheckAnswer:
+        return cast("AuditAnswer", self.ask(Audit(on, event=event), model=model))
+
+    def check(self, question: Question | None = None) -> "CheckAnswer":
         """Test the independences that the graph implies, and whether any failure matters for `question`."""
-        seed, confidence = self._settings.seed, self._settings.confidence
-        result = self._run(partial(check_graph, Check(question), self.graph, self._table, seed, confidence))
-        if self._settings.learner:
-            result = replace(result, method=(*result.method, "The tests do not use the study's learner."))
-        return answers.CheckAnswer(result, self._inputs)
+        from askcause.questions.check import Check
+
+        return cast("CheckAnswer", self.ask(Check(question)))
 
     def __repr__(self) -> str:
         return f"<Study of {listed(self.graph.observed)}>"
@@ -170,19 +147,6 @@ class Study:
         if self._scheduler is None and not self._table.in_dask:
             return work()
         return on_cluster(partial(_without_rows, work), self._scheduler)
-
-
-def _answered(
-    question: Question, graph: Graph, table: Table, settings: Settings, adjust: Adjust, model: Any
-) -> Result:
-    if isinstance(question, Attribution):
-        return attribute(question, graph, table, settings, model)
-    if isinstance(question, Drivers):
-        return estimate_drivers(question, graph, table, settings, adjust)
-    if isinstance(question, PossibleEffects):
-        return estimate_possible_effects(question, graph, table, settings, adjust)
-    chosen = plan(question, graph, adjust=adjust)
-    return _BY_ONE_PLAN[type(question)](chosen, table.count(chosen.columns), settings)
 
 
 def _without_rows(work: Callable[[], Result]) -> Result:
@@ -197,18 +161,16 @@ def _refuse_patterns(names: Sequence[str]) -> None:
             raise InputError(f"The tables' engine takes the name {name!r} for a pattern. Rename that column.")
 
 
-def _check_options(question: Question, adjust: Adjust, estimator: str, model: Any) -> None:
-    if type(question) not in _ESTIMATORS:
-        raise InputError(f"ask takes a question, such as Effect('Discount', on='Renewal'), not {question!r}.")
-    name, estimators = type(question).__name__, _ESTIMATORS[type(question)]
+def _check_options(kind: Kind, adjust: Adjust, estimator: str, model: Any) -> None:
+    name, estimators = kind.question.__name__, kind.estimators
     if estimator not in estimators:
         raise InputError(f"For {name}, estimator must be {listed(estimators, 'or')}, not {estimator!r}.")
-    if model is not None and not isinstance(question, Attribution):
+    if model is not None and not kind.takes_model:
         raise InputError(
             f"{name} trains a model of its own, so it takes no model. To see what yours says, use "
             "study.audit(model). To choose the kind of model that is trained, give Study a learner."
         )
-    if isinstance(question, Attribution) and not (isinstance(adjust, str) and adjust == "optimal"):
+    if not kind.takes_adjust and not (isinstance(adjust, str) and adjust == "optimal"):
         raise InputError(
-            "Attribution asks many questions, and no one adjustment serves them all. Leave adjust out."
+            f"{name} asks many questions, and no one adjustment serves them all. Leave adjust out."
         )

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from networks import Made
 
+from askcause import Drivers, Effect, Mediation, Response
 from askcause.core.errors import NotIdentifiable
-from askcause.questions import Drivers, Effect, Mediation, Response
 
 NAMES = "ABCDEF"
 LUCKS = 5

@@ -6,9 +6,9 @@ import pytest
 from known import DISCOUNT_EFFECT, ECONOMY_EFFECT, RENEWAL_BIF
 from networks import Made, binary, random_network, with_random_tables
 
+from askcause import Drivers, Effect, Mediation, Response, Uplift
 from askcause.core.errors import InputError, NotIdentifiable
 from askcause.network import Network
-from askcause.questions import Drivers, Effect, Mediation, Response, Uplift
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,9 @@ import itertools
 import pytest
 from known import RENEWAL_GRAPH, graph_cases
 
+from askcause import Effect, Uplift, plan
 from askcause.core.errors import AskcauseError, InputError
 from askcause.graph import as_graph
-from askcause.questions import Effect, Uplift
-from askcause.questions.planning import plan
 
 ADJUSTABLE = [case for case in graph_cases("admg") if case["route"] == "adjustment"]
 DISCOUNT = Effect("Discount", on="Renewal")

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from identify.truth import Joint, Model, random_graph
 
+from askcause import Effect, Mediation, plan
 from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
-from askcause.questions import Effect, Mediation
-from askcause.questions.planning import plan
 
 THROUGH_M = Mediation("T", on="Y", through="M")
 BY_Z = Effect("T", on="Y", instrument="Z")

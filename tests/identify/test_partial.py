@@ -7,13 +7,13 @@ import pytest
 from identify.truth import Joint, Model, random_graph
 from known import graph_cases
 
+from askcause import Effect, Mediation, PossibleEffects, Uplift, plan
 from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
 from askcause.graph import Graph
 from askcause.graph.model import Edge, Mark
 from askcause.graph.orientation import direct
 from askcause.graph.separation import open_path, separated
-from askcause.questions import Effect, Mediation, PossibleEffects, Uplift
-from askcause.questions.planning import plan, possible_plans
+from askcause.questions.possible_effects import possible_plans
 
 EFFECT = Effect("T", on="Y")
 

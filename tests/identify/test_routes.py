@@ -8,12 +8,11 @@ import pytest
 from identify.truth import Joint, Model, random_graph
 from known import graph_cases
 
+from askcause import Drivers, Effect, Uplift, plan
 from askcause.core.errors import InputError, NotIdentifiable
 from askcause.graph import Graph, as_graph
 from askcause.identify.formula import P, Product, Sum
 from askcause.identify.plans import Stage
-from askcause.questions import Drivers, Effect, Uplift
-from askcause.questions.planning import plan
 
 NAPKIN = "W -> Z -> T -> Y; W <-> T; W <-> Y"
 FRONT_DOOR = "T -> M -> Y; T <-> Y"

@@ -65,7 +65,7 @@ def test_other_routes_give_the_exact_response(route, edges):
 
 def test_ice_curves_are_the_models_predictions_within_each_group(study):
     answer = study.ask(ac.Response("Discount", on="Renewal", by=["Profile", "Usage"]))
-    ice = answer._result.details["ice"]
+    ice = answer._result.ice
     assert ice["prediction"].to_numpy() == pytest.approx(answer.table["estimate"][ice["row"]].to_numpy())
     assert "10 groups" in answer.finding
     assert "the first 6 of 10 groups" in answer.plot().axes[0].get_title("left")

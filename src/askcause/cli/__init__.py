@@ -11,24 +11,23 @@ from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter,
 from askcause import __version__
 from askcause.cli.terminal import as_flags, tell
 from askcause.core.errors import AskcauseError, InputError, NotIdentifiable
-from askcause.render.document import error_json
+from askcause.questions import ASK, EXPLAIN, GRAPH, QUESTIONS
+from askcause.report.document import error_json
 
 BAD_INPUT, NOT_IDENTIFIABLE, INTERRUPTED = 2, 3, 130
 
-_COMMANDS = {
+# Each heading's commands, as `module:function`. Those of the questions come first under theirs.
+_OTHER_COMMANDS = {
     "Start here": ["demo:demo", "plan:plan"],
-    "Ask a table": [
-        "questions:effect",
-        "questions:response",
-        "uplift:uplift",
-        "questions:mediation",
-        "questions:drivers",
-        "questions:possible_effects",
-        "uplift:predict",
-    ],
-    "Explain a model": ["audit:audit", "attribution:attribution"],
-    "Work on the graph": ["questions:check", "discover:discover"],
+    ASK: ["uplift:predict"],
+    EXPLAIN: [],
+    GRAPH: ["discover:discover"],
     "Experiment": ["simulate:simulate", "paper:paper"],
+}
+_COMMANDS = {
+    heading: [f"{title}:{title}" for title, listing in QUESTIONS.items() if listing.heading == heading]
+    + others
+    for heading, others in _OTHER_COMMANDS.items()
 }
 
 

@@ -9,8 +9,8 @@ from askcause.cli.source import Source, files_named
 from askcause.cli.terminal import tell, working
 from askcause.data.writing import write_table
 from askcause.explain import read_model
-from askcause.questions import Attribution
-from askcause.questions.asked import AttributionKind
+from askcause.questions.attribution import Attribution
+from askcause.questions.attribution.question import AttributionKind
 
 
 def attribution(

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from askcause.answers import Answer
 from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source, files_named
 from askcause.explain import read_model
+from askcause.report.answer import Answer
 
 
 def audit(

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from askcause.answers import Answer
-from askcause.answers.base import check_stored_name
 from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, flag
 from askcause.cli.terminal import tell, warn, working
@@ -16,6 +14,7 @@ from askcause.core.errors import InputError
 from askcause.core.files import PathLike, check_target, replacing
 from askcause.core.words import listed
 from askcause.data.writing import table_format
+from askcause.report.answer import Answer, check_stored_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,9 +8,12 @@ from askcause.cli.output import check_picture, check_targets, write_picture
 from askcause.cli.source import files_named, read_graph
 from askcause.cli.terminal import warn
 from askcause.core.errors import InputError
-from askcause.questions import Effect, Mediation, TreatmentQuestion, planning
-from askcause.render.document import plan_json
-from askcause.render.text import plan_text
+from askcause.questions import base
+from askcause.questions.base import TreatmentQuestion
+from askcause.questions.effect import Effect
+from askcause.questions.mediation import Mediation
+from askcause.report.document import plan_json
+from askcause.report.text import plan_text
 
 
 def plan(
@@ -63,7 +66,7 @@ def plan(
         if through
         else Effect(treatments, on, by=groups or None, where=conditions, instrument=instrument)
     )
-    found = planning.plan(question, causal, adjust=flags.adjustment(adjust, causal.nodes))
+    found = base.plan(question, causal, adjust=flags.adjustment(adjust, causal.nodes))
     if plot is not None:
         write_picture(found.plot(), plot)
     others = found.alternatives(alternatives)

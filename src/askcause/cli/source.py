@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from askcause.answers import Answer
 from askcause.cli import flags
 from askcause.cli.flags import METHOD, QUESTION, TABLE, flag
 from askcause.core.errors import InputError
@@ -17,7 +16,8 @@ from askcause.core.words import listed, suggestion
 from askcause.graph import Graph, as_graph
 from askcause.graph.network_file import is_network_file
 from askcause.network import Network
-from askcause.questions import Question
+from askcause.questions.base import Question
+from askcause.report.answer import Answer
 from askcause.study import Study
 
 

@@ -5,8 +5,6 @@ from typing import Annotated, Any, TypeAlias
 
 import polars as pl
 
-from askcause.answers import load
-from askcause.answers.uplift import UpliftAnswer, checked_stakes, stakes_of
 from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, QUESTION, flag
 from askcause.cli.output import PRINTED, Output, check_targets
@@ -16,8 +14,9 @@ from askcause.core.errors import InputError
 from askcause.core.notices import Notice
 from askcause.data import open_table, write_table
 from askcause.data.writing import table_format
-from askcause.infer.uplift.policy import Stakes
-from askcause.questions import Uplift
+from askcause.questions.stored import load
+from askcause.questions.uplift import Uplift, UpliftAnswer, checked_stakes, stakes_of
+from askcause.questions.uplift.policy import Stakes
 
 _OUT_HELP = "Write the table's rows in order, each with its uplift, as .csv, .tsv or .parquet."
 
@@ -119,7 +118,7 @@ def _scored(
     frame = open_table(data, context, **reading).original()
     for wanted, values in {
         "uplift": uplift,
-        **({"treat": stakes.worth_it(uplift)} if stakes else {}),
+        **({"treat": stakes.should_treat(uplift)} if stakes else {}),
     }.items():
         name = wanted
         while name in frame.columns:

@@ -1,6 +1,7 @@
 """From failed claims to the few missing edges behind them, and what those would do to a plan."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 from askcause.core.errors import InputError, NotIdentifiable
 from askcause.discovery.implied import Claim
@@ -11,6 +12,14 @@ from askcause.identify.planner import identify
 from askcause.identify.plans import Plan
 
 MOST_MISSING = 20
+
+
+class Consequence(TypedDict):
+    """Whether a plan `changes` if `edge` is added, and what it then `becomes`."""
+
+    edge: str
+    changes: bool
+    becomes: str | None
 
 
 def missing_edges(graph: MixedGraph, failed: Sequence[Claim]) -> dict[Claim, list[Claim]]:
@@ -30,9 +39,10 @@ def missing_edges(graph: MixedGraph, failed: Sequence[Claim]) -> dict[Claim, lis
     return found
 
 
-def consequences(before: Plan, claim: Claim) -> list[dict[str, object]]:
-    """For each edge that could join the claim's pair: whether the plan `changes`, and what it `becomes`."""
-    graph, found = before.graph, []
+def consequences(before: Plan, claim: Claim) -> list[Consequence]:
+    """One for each edge that could join the claim's pair."""
+    graph = before.graph
+    found: list[Consequence] = []
     for edge in _ways_to_join(graph, claim):
         try:
             amended = Graph.of([*graph.edges, edge], nodes=graph.nodes, latent=graph.latent, kind=graph.kind)

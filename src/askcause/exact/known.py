@@ -10,7 +10,7 @@ from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Value
 from askcause.core.words import listed, suggestion
 from askcause.exact.elimination import Factor, marginal
-from askcause.graph.model import MixedGraph
+from askcause.graph import Graph
 from askcause.graph.network_file import BayesNetwork
 
 Settings = Mapping[tuple[str, str], Sequence[Value]]
@@ -23,12 +23,12 @@ _WORLD = "\0world"
 class KnownNetwork:
     """`values` are typed and sorted, as in a table; `factors` hold P(name | parents), name last."""
 
-    graph: MixedGraph
+    graph: Graph
     values: Mapping[str, tuple[Value, ...]]
     factors: Mapping[str, Factor]
 
     @classmethod
-    def of(cls, network: BayesNetwork, graph: MixedGraph) -> "KnownNetwork":
+    def of(cls, network: BayesNetwork, graph: Graph) -> "KnownNetwork":
         typed = {name: _typed(states) for name, states in network.states.items()}
         order = {name: sorted(range(len(values)), key=values.__getitem__) for name, values in typed.items()}
         factors = {}

@@ -9,7 +9,7 @@ import numpy as np
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Value
-from askcause.core.values import Arm, Comparison, compare, plain
+from askcause.core.values import Arm, Comparison, choose_event, compare, find_value, group_column, plain
 from askcause.core.words import listed, shown
 from askcause.data.columns import MOST_DISCRETE_VALUES
 from askcause.exact.known import KnownNetwork, Settings
@@ -23,6 +23,30 @@ class Outcome:
     name: str
     event: Value | None
 
+    @classmethod
+    def of(cls, network: KnownNetwork, name: str, event: Value | None) -> "Outcome":
+        return cls(network, name, choose_event(name, network.values[name], event))
+
+    def in_groups(
+        self,
+        treatments: Sequence[str],
+        arms: Sequence[Arm],
+        by: Sequence[str],
+        where: Mapping[str, Value],
+        treated: Mapping[str, Value],
+    ) -> list[tuple[dict[str, Value], Floats]]:
+        """Each group's cells in a table, with its mean under each arm, among those who were so `treated`."""
+        network = self.network
+        for treatment in treatments:
+            if later := sorted(network.graph.descendants([treatment]).intersection([*by, *where])):
+                raise InputError(
+                    f"{later[0]} follows the treatment {treatment}, so those with one value of {later[0]} "
+                    "would be different people in each arm. In by and where, name only what it cannot change."
+                )
+        found = {name: find_value(name, value, network.values[name]) for name, value in where.items()}
+        means = self.means(intervening(network, treatments, arms), len(arms), by, {**found, **treated})
+        return [(dict(zip(map(group_column, by), group, strict=True)), means[group]) for group in means]
+
     def means(
         self,
         settings: Settings,
@@ -35,14 +59,14 @@ class Outcome:
         joint = self.network.worlds((*where, *by, self.name), settings, worlds)
         for name, value in where.items():
             joint = joint[:, values[name].index(value)]
-        worth = np.array(
+        numbers = np.array(
             [value if self.event is None else value == self.event for value in values[self.name]]
         )
         means = {}
         for cell in np.ndindex(joint.shape[1:-1]):
             if (shares := joint[:, *cell]).any():
                 group = tuple(values[name][i] for name, i in zip(by, cell, strict=True))
-                means[group] = (shares * worth).sum(axis=1) / shares.sum(axis=1)
+                means[group] = (shares * numbers).sum(axis=1) / shares.sum(axis=1)
         if not means:
             conditions = listed(f"{name} = {shown(value)}" for name, value in where.items())
             raise InputError(

@@ -29,10 +29,10 @@ def sample(network: KnownNetwork, rows: int, seed: int) -> pl.DataFrame:
         factor = network.factors[name]
         states = factor.table.shape[-1]
         situation = np.ravel_multi_index([drawn[p] for p in factor.names[:-1]], factor.table.shape[:-1])
-        luck = random.random(rows)
+        uniform = random.random(rows)
         drawn[name] = np.zeros(rows, np.min_scalar_type(states))
         for threshold in factor.table.reshape(-1, states).cumsum(axis=1).T[:-1]:
-            drawn[name] += luck >= threshold[situation]
+            drawn[name] += uniform >= threshold[situation]
     observed = [name for name in network.values if name not in network.graph.latent]
     return pl.DataFrame({name: pl.Series(network.values[name]).gather(drawn[name]) for name in observed})
 

@@ -6,11 +6,12 @@ from importlib.resources import as_file, files
 
 import polars as pl
 
-from askcause.answers import Answer, AuditAnswer, EffectAnswer
 from askcause.core.words import listed, wrapped
 from askcause.network import Network
-from askcause.questions import Effect
-from askcause.render.document import as_json
+from askcause.questions.audit import AuditAnswer
+from askcause.questions.effect import Effect, EffectAnswer
+from askcause.report.answer import Answer
+from askcause.report.document import as_json
 from askcause.study import Study
 
 ROWS = 50_000

@@ -4,11 +4,21 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import TypedDict
 
 import numpy as np
 
 from askcause.core.kinds import Floats
 from askcause.data.rows import Rows
+
+
+class Interval(TypedDict):
+    """The four columns that state an estimate."""
+
+    estimate: float
+    std_error: float | None
+    conf_low: float | None
+    conf_high: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +70,7 @@ def mean(scores: Floats, rows: Rows, over: Floats | None = None) -> Estimate:
     return Estimate(value, share * (scores - value) / np.sqrt(1 - leverage), rows)
 
 
-def interval(estimate: Estimate, confidence: float, *, logged: bool = False) -> dict[str, float | None]:
+def interval(estimate: Estimate, confidence: float, *, logged: bool = False) -> Interval:
     """The columns `estimate`, `std_error`, `conf_low` and `conf_high`.
 
     With `logged`, the estimate is a logarithm: it and its bounds are turned back, but not its standard error.
@@ -74,7 +84,7 @@ def around(
     freedom: float,
     confidence: float,
     back: Callable[[float], float] = float,
-) -> dict[str, float | None]:
+) -> Interval:
     """The same columns, for a value whose standard error is already known."""
     if error is None:
         return {"estimate": back(value), "std_error": None, "conf_low": None, "conf_high": None}

@@ -1,31 +1,28 @@
-"""What is asked, and which of a column's values a question means."""
+"""The one list of questions. Each lives in the module of its title, which ends with its `KIND`.
 
-from askcause.questions.asked import (
-    QUESTIONS,
-    Attribution,
-    Audit,
-    Check,
-    Drivers,
-    Effect,
-    Mediation,
-    PossibleEffects,
-    Question,
-    Response,
-    TreatmentQuestion,
-    Uplift,
-)
+A module is imported only when its question is used. Its command is the function of that title in `cli/`.
+"""
 
-__all__ = [
-    "QUESTIONS",
-    "Attribution",
-    "Audit",
-    "Check",
-    "Drivers",
-    "Effect",
-    "Mediation",
-    "PossibleEffects",
-    "Question",
-    "Response",
-    "TreatmentQuestion",
-    "Uplift",
-]
+from typing import NamedTuple
+
+ASK, EXPLAIN, GRAPH = "Ask a table", "Explain a model", "Work on the graph"
+
+
+class Listing(NamedTuple):
+    """Where a menu shows a question, and the names that `askcause` exports from its module."""
+
+    heading: str
+    exports: tuple[str, ...] = ()
+
+
+QUESTIONS = {
+    "effect": Listing(ASK, ("Effect",)),
+    "response": Listing(ASK, ("Response",)),
+    "uplift": Listing(ASK, ("Uplift",)),
+    "mediation": Listing(ASK, ("Mediation",)),
+    "drivers": Listing(ASK, ("Drivers",)),
+    "possible_effects": Listing(ASK, ("PossibleEffects",)),
+    "audit": Listing(EXPLAIN),
+    "attribution": Listing(EXPLAIN, ("Attribution",)),
+    "check": Listing(GRAPH),
+}

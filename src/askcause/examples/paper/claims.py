@@ -20,8 +20,8 @@ from askcause.examples.paper.experiments import (
     weighted_mean,
 )
 from askcause.infer.intervals import quantile
-from askcause.questions import Effect
-from askcause.questions.planning import plan
+from askcause.questions.base import plan
+from askcause.questions.effect import Effect
 
 # Two numbers differ if chance would set them so far apart in fewer than this share of runs.
 CHANCE = 0.001

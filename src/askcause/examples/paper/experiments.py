@@ -12,7 +12,8 @@ from askcause.core.progress import tracked
 from askcause.examples.demo import renewal_network
 from askcause.explain import Dependence, as_predictor, partial_dependence
 from askcause.network import Network
-from askcause.questions import Effect, Uplift
+from askcause.questions.effect import Effect
+from askcause.questions.uplift import Uplift
 from askcause.study import Study
 
 TREATMENT, OUTCOME, COUNT = "Discount", "Renewal", "rows"

@@ -22,7 +22,7 @@ from askcause.examples.paper.experiments import (
 )
 from askcause.explain import draw_rows
 from askcause.graph.picture import plot_graph
-from askcause.render.plots import draw_beeswarm, draw_intervals, headline, label_rows
+from askcause.report.plots import draw_beeswarm, draw_intervals, headline, label_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

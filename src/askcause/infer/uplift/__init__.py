@@ -1,1 +1,1 @@
-"""For whom a treatment works."""
+"""Each row's own effect: the models that predict it, and an honest test of their ranking."""

@@ -1,0 +1,50 @@
+"""The command `response`."""
+
+from typing import Annotated, Any
+
+from askcause.cli import flags
+from askcause.cli.flags import QUESTION, flag, pairs, split
+from askcause.cli.output import PRINTED, Output
+from askcause.cli.source import Source
+from askcause.questions.response import Response
+
+
+def response(
+    source: Source,
+    *,
+    treatment: flags.Treatments,
+    on: flags.On,
+    at: Annotated[
+        list[str] | None,
+        flag(
+            QUESTION,
+            "VALUE",
+            "The treatment's values; by default all, or a grid over its range.",
+            several=True,
+        ),
+    ] = None,
+    event: flags.Event = None,
+    by: flags.By = None,
+    where: flags.Where = None,
+    adjust: flags.Adjust = None,
+    estimator: flags.Estimator = "auto",
+    output: Output = PRINTED,
+) -> None:
+    """What would the outcome be at each value of a treatment?
+
+    Example: askcause response sales.csv --graph sales.dot --treatment Price --on Sold --at 10 15 20
+
+    For a joint intervention, each value of --at has a part for each treatment: --treatment A,B --at 0,0 1,1
+    """
+    treatments = source.names(treatment)
+    arms = [tuple(split(token)) for token in at or ()]
+    values: list[Any] = arms if len(treatments) > 1 else [value for arm in arms for value in arm]
+    question = Response(
+        treatments,
+        on,
+        at=None if at is None else values,
+        by=source.names(by),
+        where=pairs("--where", where, source.variables),
+        event=event,
+    )
+    output.answer(lambda: source.ask(question, adjust=adjust, estimator=estimator), source.inputs)

@@ -1,0 +1,121 @@
+"""What questions take as arguments. A field's type says how it is checked, and what a form offers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import MISSING, dataclass, fields
+from functools import cache
+from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from askcause.core.errors import InputError
+from askcause.core.kinds import Value
+from askcause.core.words import listed, suggestion
+
+Takes: TypeAlias = Literal[
+    "variable", "treatment", "treatments", "variables", "any_variables", "conditions",
+    "level", "levels", "event", "choice", "other",
+]  # fmt: skip
+
+Variable: TypeAlias = Annotated[str, "variable"]
+Treatment: TypeAlias = Annotated[str, "treatment"]
+Treatments: TypeAlias = Annotated[str | Sequence[str], "treatments"]
+"""One, kept as text, or several for a joint intervention."""
+Variables: TypeAlias = Annotated[str | Sequence[str], "variables"]
+"""At least one, kept as a tuple."""
+AnyVariables: TypeAlias = Annotated[str | Sequence[str], "any_variables"]
+"""The same, but it may be empty."""
+Conditions: TypeAlias = Annotated[Mapping[str, Value], "conditions"]
+Level: TypeAlias = Annotated[Value | Sequence[Value], "level"]
+"""A value of the treatment, or one for each of several."""
+Levels: TypeAlias = Annotated[Sequence[Value | Sequence[Value]], "levels"]
+Event: TypeAlias = Annotated[Value, "event"]
+"""A value of the outcome."""
+
+_NAMING = ("variable", "treatment", "treatments", "variables", "any_variables", "conditions")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One argument of a question. A `Literal` takes a `choice`, and a type not named here takes `other`."""
+
+    name: str
+    takes: Takes
+    required: bool
+    default: Any = None
+    choices: tuple[str, ...] = ()
+
+    @property
+    def names_variables(self) -> bool:
+        return self.takes in _NAMING
+
+    def checked(self, given: Any) -> Any:
+        """The argument in its frozen form, or an error that says what it should have been."""
+        name, takes = self.name, self.takes
+        if given is None and not self.required and self.default is None:
+            return None
+        if takes == "choice" and given not in self.choices:
+            near = suggestion(str(given), self.choices)
+            raise InputError(f"{name} must be {listed(self.choices, 'or')}, not {given!r}.{near}")
+        if takes == "conditions":
+            if not isinstance(given, Mapping):
+                raise InputError(f"{name} must be like {{'Region': 'North'}}, not {given!r}.")
+            return _Frozen({_name(name, key): _one(key, one) for key, one in given.items()}) or None
+        value = _plain(given)
+        if takes == "variable":
+            return _name(name, value)
+        several = value if isinstance(value, tuple) else (value,)
+        if not several and takes in ("treatment", "treatments", "variables", "levels"):
+            raise InputError(f"{name} is an empty list. Give at least one.")
+        if self.names_variables:
+            names = tuple(_name(name, one) for one in several)
+            return names[0] if takes in ("treatment", "treatments") and len(names) == 1 else names
+        return several if takes == "levels" else value
+
+
+@cache
+def parameters_of(question: type[Any]) -> tuple[Parameter, ...]:
+    """The arguments of a dataclass, in order."""
+    hints, found = get_type_hints(question, include_extras=True), []
+    for field in fields(question):
+        hint = hints[field.name]
+        if get_origin(hint) is Union:  # `Variable | None` takes what its first part does
+            hint = get_args(hint)[0]
+        choices = get_args(hint) if get_origin(hint) is Literal else ()
+        takes: Any = get_args(hint)[1] if get_origin(hint) is Annotated else "choice" if choices else "other"
+        required = field.default is MISSING
+        found.append(Parameter(field.name, takes, required, None if required else field.default, choices))
+    return tuple(found)
+
+
+class _Frozen(dict[Any, Any]):
+    """A mapping that can be hashed with its question."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+def _name(argument: str, given: object) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"{argument} takes a variable's name as text, not {given!r}.")
+    return given
+
+
+def _one(name: str, given: object) -> Any:
+    if isinstance(value := _plain(given), tuple | dict):
+        raise InputError(
+            f"where takes one value of {name}, not {given!r}. Use by={name!r} for a row for each value, or "
+            "keep only the rows that you want in the table."
+        )
+    return value
+
+
+def _plain(given: Any) -> Any:
+    if isinstance(given, np.generic):
+        return given.item()
+    if isinstance(given, Mapping):
+        return _Frozen({_plain(key): _plain(value) for key, value in given.items()})
+    if isinstance(given, set | frozenset):
+        return _plain(sorted(given))
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(map(_plain, given))
+    return given

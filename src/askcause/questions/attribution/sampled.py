@@ -1,0 +1,84 @@
+"""Sampled shares: every row is explained with the same background rows, orders and random numbers."""
+
+import math
+
+import numpy as np
+
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats, Ints
+from askcause.core.progress import tracked
+from askcause.questions.attribution.background import GROUPS, draw_background
+from askcause.questions.attribution.variables import combinations
+from askcause.questions.attribution.walks import Side, Walk
+from askcause.questions.attribution.world import World
+
+PREDICTIONS_A_ROW = 1_200
+MOST_PREDICTIONS_A_WALK = 1_500
+MOST_ROWS = 100_000
+# Where rows come in few kinds, each kind can have this many predictions divided by their number.
+_PREDICTIONS_FOR_ALL_KINDS = 3_000_000
+_MOST_PAIRS = 48
+_MOST_BACKGROUND = 8_192
+_CELLS_AT_ONCE = 8_000_000
+
+
+class Sampled:
+    """The background is cut into equal blocks, and each block is walked in its own pair of orders."""
+
+    def __init__(self, world: World, walk: Walk, codes: Floats, weight: Floats, seed: int) -> None:
+        if walk.cost > MOST_PREDICTIONS_A_WALK:
+            raise InputError(
+                f"Following all the graph's paths once costs {walk.cost:,.0f} predictions, and "
+                f"the limit is {MOST_PREDICTIONS_A_WALK:,}. Draw fewer edges, or ask for Drivers."
+            )
+        self.world, self.walk = world, walk
+        budget = max(PREDICTIONS_A_ROW, _PREDICTIONS_FOR_ALL_KINDS / combinations(world.variables.values()))
+        size = int(np.clip(budget / (2 * walk.cost * world.target.price), GROUPS, _MOST_BACKGROUND))
+        block = math.ceil(size / _MOST_PAIRS)
+        pairs = round(size / block / GROUPS) * GROUPS
+        size = pairs * block
+        rng = np.random.default_rng([seed, 2])
+        self.orders = walk.draw(pairs, rng)
+        self.blocks = np.arange(size).reshape(pairs, -1)
+        self.background = draw_background(world, codes, weight, size, seed)
+        self.base = float(self.background.weights[0] @ self.background.predicted)
+        # For the background's noise, and for the explained row's: evenly spread, and never quite 0 or 1.
+        evenly = np.broadcast_to((np.arange(size)[:, None] + 0.5) / size, (2, size, len(world.mechanisms)))
+        self.luck = rng.permuted(evenly, axis=1)
+
+    def shares(self, codes: Floats) -> Floats:
+        """[0, row, column] is a share. Each later layer is the same without one group of the background."""
+        if len(codes) > MOST_ROWS:
+            raise InputError(
+                f"There are {len(codes):,} distinct rows to explain, each at many predictions. "
+                f"The limit is {MOST_ROWS:,}. Explain a part of them."
+            )
+        cells = len(codes) * self.blocks.shape[1] * self.walk.cost * codes.shape[1]
+        batches = np.array_split(np.arange(len(codes)), min(len(codes), 1 + int(cells // _CELLS_AT_ONCE)))
+        shares = np.zeros((1 + GROUPS, len(codes), self.walk.width))
+        tasks = [(batch, pair) for batch in batches for pair in range(len(self.blocks))]
+        for batch, pair in tracked(tasks, "Sharing out"):
+            block = self.blocks[pair]
+            start, end = self._sides(codes[batch], block)
+            at_start = np.tile(self.background.predicted[block], len(batch))
+            both = sum(self._walked(order, start, end, at_start) for order in self.orders[pair])
+            each = np.reshape(both, (-1, len(batch), len(block))) / 2
+            shares[:, batch] += np.einsum("gb,crb->grc", self.background.weights[:, block], each)
+        return shares
+
+    def _sides(self, codes: Floats, block: Ints) -> tuple[Side, Side]:
+        """Each explained row beside each background row of the block."""
+        world, others = self.world, np.tile(block, len(codes))
+        start, end = world.state(self.background.codes[others]), world.state(codes.repeat(len(block), axis=0))
+        noises = world.noises(world.state(self.background.codes[block]), self.luck[0, block])
+        spread = {name: np.concatenate([noise] * len(codes)) for name, noise in noises.items()}
+        return Side(start, spread), Side(end, world.noises(end, self.luck[1, others]))
+
+    def _walked(self, order: Ints, start: Side, end: Side, last: Floats) -> Floats:
+        steps, target = list(self.walk.steps(order, start, end)), self.world.target
+        reached = target.at(np.hstack([step.inputs for step in steps])).reshape(len(steps), -1)
+        credits = np.zeros((self.walk.width, len(last)))
+        for step, value in zip(steps, reached, strict=True):
+            credits[list(step.credited)] += value - last
+            last = last if step.aside else value
+        return credits

@@ -1,0 +1,119 @@
+"""One variable's rows: the model's effect set beside the causal one, and judged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from askcause.core.kinds import Floats, Value
+from askcause.data import Rows
+from askcause.infer.intervals import interval, mean
+from askcause.infer.thin import FEW_ROWS
+from askcause.questions.audit.faults import Fault, faults_of
+from askcause.questions.audit.question import Summary
+from askcause.questions.audit.reading import ModelReading
+from askcause.questions.audit.reasons import Reason, reason_for, to_blame
+from askcause.questions.audit.verdicts import Verdict, judge
+from askcause.questions.drivers.estimation import Driver
+
+NEAR_SHARE = 0.25
+"""Of a continuous variable's rows, those that a model learns one of its values from."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A row of the audit, and the fault most likely behind it."""
+
+    row: dict[str, Any]
+    reason: Reason
+    fault: Fault | None = None
+
+    def summary(self, position: int) -> Summary:
+        """The variable in plain values. `position` is this row's in the table."""
+        fault = self.fault
+        return {
+            "name": self.row["treatment"],
+            "verdict": self.row["verdict"],
+            "row": position,
+            "fault": fault.kind if fault else None,
+            "culprits": list(fault.culprits) if fault else [],
+            "path": [str(edge) for edge in fault.path.edges] if fault else [],
+            "paragraphs": self.reason.paragraphs,
+        }
+
+
+class Auditor:
+    """`rows` hold the graph's variables and have an `outcome`. `outside` are the model's other columns."""
+
+    def __init__(
+        self, reading: ModelReading, rows: Rows, outcome: Floats, outside: Sequence[str], confidence: float
+    ) -> None:
+        self.reading, self.outside, self.confidence = reading, outside, confidence
+        self.rows, self.outcome = rows, outcome
+        centre = mean(self.outcome, self.rows).value
+        self.spread = mean(abs(self.outcome - centre), self.rows).value
+
+    def judged(self, driver: Driver) -> list[Finding]:
+        reading, name, plan = self.reading, driver.name, driver.plan
+        sizes = reading.shap.sizes()
+        faults = faults_of(plan, sorted(sizes, key=lambda one: (-sizes[one], one))) if plan else []
+        weight = {
+            "shap": sizes.get(name, 0.0),
+            "importance": reading.importance.rises.get(name, 0.0),
+        }
+        findings = []
+        for row, said in zip(driver.rows, reading.effects(name, driver.rows), strict=True):
+            verdict = self._verdict(driver, row, said)
+            blamed = [] if verdict == "unknown" else to_blame(faults, verdict)
+            if plan and verdict != "unknown":
+                reason = reason_for(verdict, plan, blamed, self.outside)
+            else:
+                reason = Reason(_why_unknown(row, said))
+            cells = {column: value for column, value in row.items() if column not in ("note", "standing")}
+            cells |= {**weight, "model_effect": said, "verdict": verdict, "reason": str(reason)}
+            findings.append(Finding(cells, reason, blamed[0] if blamed and verdict != "agrees" else None))
+        return findings
+
+    def _verdict(self, driver: Driver, row: Mapping[str, Any], said: float | None) -> Verdict:
+        is_cause = driver.plan is None or driver.plan.has_effect
+        if said is None or row["conf_low"] is None or row["standing"] == "doubtful":
+            return "unknown"
+        error = row["conf_high"] - row["estimate"] if is_cause or not said else self._sampling_gap(row)
+        return (
+            "unknown"
+            if error is None
+            else judge(said, row["estimate"], error, self.spread, is_cause=is_cause)
+        )
+
+    def _sampling_gap(self, row: Mapping[str, Any]) -> float | None:
+        """How far apart chance alone puts the mean outcomes at two values.
+
+        An effect of exactly 0 has no sampling error, but the model that was fitted to these rows has.
+        """
+        sides = [self._rows_at(row["treatment"], row[side]) for side in ("level", "baseline")]
+        if min(self.rows.count @ side for side in sides) < FEW_ROWS:
+            return None
+        level, baseline = (mean(self.outcome, self.rows, side) for side in sides)
+        gap = interval(level - baseline, self.confidence)
+        return None if gap["conf_high"] is None else gap["conf_high"] - (level.value - baseline.value)
+
+    def _rows_at(self, name: str, value: Value) -> Floats:
+        values, weight = self.rows.frame[name], self.rows.weight
+        at = values.eq_missing(value).to_numpy()
+        if self.rows.columns[name].levels is not None or not at.any():
+            return at.astype(float)
+        numbers = self.rows.columns[name].encode(values)
+        order = np.argsort(numbers, kind="stable")
+        rank = np.empty(len(order))
+        rank[order] = np.cumsum(weight[order]) / weight[~np.isnan(numbers)].sum()
+        near = (abs(rank - rank[at].mean()) <= NEAR_SHARE / 2) & ~np.isnan(numbers)
+        return np.asarray(at | near, float)
+
+
+def _why_unknown(row: Mapping[str, Any], said: float | None) -> str:
+    if said is None and row["estimate"] is not None:
+        return f"{row['note']} It has no two values to compare: it holds too many, only one, or dates."
+    if row["standing"] in ("doubtful", "no_estimate"):
+        return str(row["note"])
+    return "Too few rows have these values for a firm answer, so the model's effect cannot be judged."

@@ -1,0 +1,162 @@
+"""How the answer to `Audit` is shown."""
+
+from decimal import Decimal
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from askcause.core.words import wrapped
+from askcause.graph.model import MixedGraph, Path
+from askcause.graph.picture import plot_graph
+from askcause.graph.surgery import restricted
+from askcause.questions.audit.plot import MOST_DRAWN, plot_audit
+from askcause.questions.audit.question import AuditResult
+from askcause.questions.audit.wording import audit_finding, misleading, summaries
+from askcause.questions.drivers.view import cut_short, plans_sections, said_of, sides
+from askcause.report import phrases
+from askcause.report.tables import text_table
+from askcause.report.text import section_text
+from askcause.report.view import Section, View
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_PICTURES = 3
+MOST_EDGES_AROUND_A_PATH = 30
+_CULPRITS = {
+    "collider": "held fixed",
+    "mediator": "held fixed",
+    "leak": "leaks",
+    "confounder": "not in the model",
+}
+_MEANINGS = {
+    "reversed": "the model points the wrong way",
+    "spurious": "the model leans on a variable that has no effect",
+    "hidden": "the model all but misses a cause",
+    "overstated": "the model makes the effect too large",
+    "understated": "the model makes the effect too small",
+    "inconclusive": "the two differ, but the causal effect may be 0",
+    "unknown": "there is no causal effect to compare with",
+    "agrees": "the gap is within sampling error and a margin",
+}
+
+
+class AuditView(View):
+    result: AuditResult
+
+    def title(self) -> str:
+        return f"Does the model know what changes {self.result.on}?"
+
+    def finding(self) -> str:
+        return audit_finding(self.result)
+
+    def plot(self) -> "Figure":
+        return plot_audit(self.result)
+
+    def caption(self) -> str:
+        result, rows = self.result, summaries(self.result)
+        model = f"your {result.model}" if result.model_given else f"a {result.model} of all the variables"
+        notes = [
+            f"Left: how {model} explains its predictions. Each dot is a row, and lies to the right if "
+            "the variable pushed its prediction up. Right: the change that the model predicts, and the "
+            "causal effect with its "
+            f"{phrases.interval_name(self.result.confidence)}. Shaded rows mislead."
+        ]
+        if self.result.table.height > len(rows):
+            notes.append("A variable with several levels shows the one with the gravest verdict.")
+        if self.result.shap["value"].is_nan().any():
+            notes.append("Grey dots are blanks, or other categories than the two compared.")
+        if len(rows) > MOST_DRAWN:
+            notes.append(f"Only {MOST_DRAWN} of the {len(rows):,} variables are drawn.")
+        return " ".join(notes)
+
+    def table(self) -> pl.DataFrame:
+        """In the units of the finding and the picture."""
+        table, unit = self.result.table, "" if self.result.event is None else " (points)"
+        rows = table.to_dicts()
+        said, effect, low, high = self._in_units("model_effect", "estimate", "conf_low", "conf_high")
+        unknown = table["verdict"] == "unknown"
+        unbounded = unknown | (table["std_error"] == 0)
+        contrasts = [None if row["level"] is None else " vs ".join(sides(row)) for row in rows]
+        return pl.DataFrame(
+            {
+                "variable": table["treatment"],
+                "contrast": pl.Series(contrasts, dtype=pl.String),
+                "verdict": table["verdict"],
+                f"model says{unit}": said,
+                "causal effect": effect.zip_with(~unknown, effect.clear(len(rows))),
+                "conf_low": low.cast(pl.String).set(unbounded, None),
+                "conf_high": high.cast(pl.String).set(unbounded, None),
+            }
+        )
+
+    def _in_units(self, *columns: str) -> list[pl.Series]:
+        """With the same decimals in every cell, enough for three digits of the largest effect."""
+        table, factor = self.result.table, phrases.change_axis(self.result)[1]
+        sizes = [abs(value) for column in columns[:2] for value in table[column].drop_nulls()]
+        places = min(12, max(0, 2 - Decimal(factor * max(sizes, default=0)).adjusted()))
+        return [
+            pl.Series(
+                [None if v is None else Decimal(f"{factor * v:z.{places}f}") for v in table[column]],
+                dtype=pl.Decimal(38, places),
+            )
+            for column in columns
+        ]
+
+    def table_note(self) -> str:
+        unit = "" if self.result.event is None else ", in percentage points"
+        given = set(self.result.table["verdict"])
+        meanings = "; ".join(
+            f"{verdict}, {meaning}" for verdict, meaning in _MEANINGS.items() if verdict in given
+        )
+        return f"Both effects are changes in {phrases.outcome(self.result)}{unit}. The verdicts: {meanings}."
+
+    def summary(self) -> str:
+        reasons = [Section(_why(row), row["paragraphs"]) for row in misleading(self.result)]
+        return "\n\n".join([wrapped(self.finding()), text_table(self.table()), *map(section_text, reasons)])
+
+    def sections(self) -> list[Section]:
+        wrong = misleading(self.result)
+        pictured = [row for row in wrong if row["path"]][:MOST_PICTURES]
+        others = [
+            f"{row['name']} ({row['verdict']}): {row['reason']}" for row in wrong if row not in pictured
+        ]
+        unsettled = [row for row in summaries(self.result) if row["verdict"] in ("unknown", "inconclusive")]
+        whole = partial(plot_graph, self.result.graph, {self.result.on: "outcome"})
+        return [
+            *(
+                Section(
+                    _why(row),
+                    row["paragraphs"],
+                    figure=partial(self._picture, row),
+                )
+                for row in pictured
+            ),
+            Section(f"Where {'else ' * bool(pictured)}the model misleads", points=cut_short(others)),
+            Section("What could not be settled", points=cut_short(said_of(unsettled, "reason"))),
+            Section("The graph", figure=None if pictured else whole),
+            *plans_sections(self.result),
+        ]
+
+    def _picture(self, row: dict[str, Any]) -> "Figure":
+        """The guilty path: in the whole graph if that is small, else among its own variables."""
+        graph = self.result.graph
+        path = _path(graph, row)
+        roles = dict.fromkeys(row["culprits"], _CULPRITS.get(row["fault"], ""))
+        roles |= {row["name"]: "treatment", self.result.on: "outcome"}
+        around = (
+            graph
+            if len(graph.edges) <= MOST_EDGES_AROUND_A_PATH
+            else restricted(graph, [*path.nodes, row["name"], self.result.on, *row["culprits"][:1]])
+        )
+        return plot_graph(around, roles, marked=[path])
+
+
+def _why(row: dict[str, Any]) -> str:
+    return f"Why {row['name']} is {row['verdict']}"
+
+
+def _path(graph: MixedGraph, row: dict[str, Any]) -> Path:
+    steps = {str(edge): edge for edges in graph.edges_at.values() for edge in edges}
+    return Path(tuple(steps[text] for text in row["path"]))

@@ -1,0 +1,58 @@
+"""What `Response` asks, and what it finds."""
+
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import ClassVar
+
+import polars as pl
+
+from askcause.core.values import names_in
+from askcause.identify.estimand import Estimand
+from askcause.infer.technique import Technique
+from askcause.questions.arguments import (
+    AnyVariables,
+    Conditions,
+    Event,
+    Levels,
+    Treatments,
+    Variable,
+)
+from askcause.questions.base import TreatmentQuestion
+from askcause.report.result import Result
+
+
+@dataclass(frozen=True)
+class Response(TreatmentQuestion):
+    """E[on | do(treatment = x)] for each x in `at`: the causal partial dependence.
+
+    `at` defaults to every value of a discrete treatment, and to a grid over a continuous one.
+    """
+
+    title: ClassVar[str] = "response"
+    treatment: Treatments
+    on: Variable
+    _: KW_ONLY
+    at: Levels | None = None
+    by: AnyVariables | None = None
+    where: Conditions | None = None
+    event: Event | None = None
+
+    @property
+    def estimand(self) -> Estimand:
+        return replace(super().estimand, groups=names_in(self.by), where=self.where or {})
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ResponseResult(Result):
+    """A row for each value of the treatment, in each group.
+
+    Attributes:
+        continuous: Whether the treatment is a dose; None for an exact answer.
+        ice: The outcome model's `prediction` for a few rows: each `curve`, beside each `row` of the table.
+        doses: The `share` of the rows in each bin from `low` to `high`.
+    """
+
+    question: Response
+    continuous: bool | None = None
+    ice: pl.DataFrame | None = None
+    doses: pl.DataFrame | None = None
+    fitted: Technique | None = field(default=None, repr=False)

@@ -1,0 +1,207 @@
+"""`Uplift`: a model of each row's effect, and an honest test of its ranking."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
+from askcause.core.values import Arm, Comparison
+from askcause.core.words import counted, listed, shown
+from askcause.fit.folds import folds_and_repeats
+from askcause.identify.plans import Plan
+from askcause.infer.adjustment import Adjustment
+from askcause.infer.contrast import choose_comparison, is_continuous
+from askcause.infer.intervals import interval
+from askcause.infer.sample import Sample, Settings, draw_sample
+from askcause.infer.technique import NoEffect, Technique
+from askcause.infer.uplift import ranking
+from askcause.infer.uplift.evidence import Evidence
+from askcause.infer.uplift.learners import ESTIMATORS
+from askcause.infer.uplift.model import Blend, Scorer
+from askcause.infer.uplift.ranking import Ranking
+from askcause.infer.weighted import quantiles
+from askcause.questions.base import Inquiry, plan
+from askcause.questions.results import from_sample
+from askcause.questions.uplift.policy import thresholds
+from askcause.questions.uplift.question import Uplift, UpliftResult
+from askcause.questions.uplift.segments import MOST_ROWS, SHUFFLED_ROWS, dependence, segments_of
+
+FEWEST_ROWS = 25
+FEWEST_CLUSTERS = 5
+
+
+def estimate_uplift(question: Uplift, inquiry: Inquiry) -> UpliftResult:
+    chosen, settings = plan(question, inquiry.graph, adjust=inquiry.adjust), inquiry.settings
+    _check_plan(chosen, settings)
+    sample = draw_sample(chosen, inquiry.table.count(chosen.columns), settings)
+    comparison = _comparison(question, sample)
+    arms = (comparison.levels[0], comparison.baseline)
+    technique: Technique
+    if not chosen.has_effect:
+        technique, blend, notes = NoEffect(sample, arms), Blend(), []
+        nothing = np.zeros(len(sample.rows))
+        ranked = Ranking(sample.rows, nothing, nothing, nothing, nothing + 1)
+    else:
+        _check_size(sample, arms)
+        technique = Adjustment(sample, comparison.arms)
+        blend, ranked = _learn(technique, arms)
+        notes = _method(sample)
+    means = technique.means(sample.groups[0], arms)
+    assert means is not None
+    scorer = _scorer(sample, blend)
+    fifths = [ranked.between(place / 5, (place + 1) / 5) for place in range(5)]
+    table = [_row(sample, arms, ranked, place, members) for place, members in enumerate(fifths, 1)]
+    segments, bins = segments_of(scorer, sample.rows, settings.seed)
+    return UpliftResult(
+        **from_sample(
+            sample, table, [*notes, *technique.method], [*comparison.warnings, *technique.warnings]
+        ),
+        average=interval(means[0] - means[1], settings.confidence),
+        top_less_bottom=interval(ranked.effect(fifths[0]) - ranked.effect(fifths[-1]), settings.confidence),
+        flat=not scorer.blend.parts,
+        qini=ranked.qini(settings.confidence),
+        thresholds=thresholds(ranked),
+        dependence=dependence(scorer, sample.rows, settings.seed),
+        segments=segments,
+        bins=bins,
+        fitted=scorer,
+    )
+
+
+def _check_plan(plan: Plan, settings: Settings) -> None:
+    if not plan.has_effect:
+        return
+    treatment = listed(plan.estimand.treatments)
+    if not plan.adjusts:
+        raise InputError(
+            f"Uplift needs an adjustment set, and the effect of {treatment} takes the {plan.route} route. "
+            "Ask for Effect with by to compare a few groups."
+        )
+    if not plan.context:
+        raise InputError(
+            f"The context is empty, so the uplift of {treatment} has nothing to depend on. Name a context, "
+            "add columns that come before the treatment to the graph, or ask for Effect."
+        )
+    if settings.estimator != "auto" and plan.context != plan.covariates:
+        missing = [name for name in plan.covariates if name not in plan.context]
+        raise InputError(
+            f'estimator="{settings.estimator}" would see only {listed(plan.context)}, and without '
+            f"{listed(missing)} it would be confounded. Add that to the context, or leave estimator out."
+        )
+
+
+def _comparison(question: Uplift, sample: Sample) -> Comparison:
+    if is_continuous(sample.rows, question.treatments):
+        raise InputError(
+            f"Uplift compares two values of a treatment, and {question.treatment} is a number with many. "
+            "Cut it into a few levels, or ask for Effect or Response with by."
+        )
+    comparison = choose_comparison(sample.rows, question.treatments, question.level, question.baseline)
+    if len(comparison.levels) > 1:
+        levels = [level for (level,) in comparison.levels]
+        raise InputError(
+            f"Uplift compares one level with the baseline ({shown(comparison.baseline[0])}), and "
+            f"{question.treatment} also takes {listed(levels)}. Choose one, as in level={levels[0]!r}."
+        )
+    return comparison
+
+
+def _check_size(sample: Sample, arms: tuple[Arm, Arm]) -> None:
+    for arm in arms:
+        rows = sample.rows.take(sample.received(arm))
+        sizes = [(rows.total, FEWEST_ROWS, "row")]
+        if rows.cluster is not None:
+            sizes.append((len(np.unique(rows.cluster)), FEWEST_CLUSTERS, "cluster"))
+        for size, fewest, unit in sizes:
+            if size < fewest:
+                raise InputError(
+                    f"{sample.label(arm)} occurs in only {counted(size, unit)}, and it takes {fewest} to "
+                    "learn an uplift on some and test it on others. Ask for Effect, or get more."
+                )
+
+
+def _learn(technique: Adjustment, arms: tuple[Arm, Arm]) -> tuple[Blend, Ranking]:
+    sample, (level, baseline) = technique.sample, arms
+    plan, chance = sample.plan, technique.chance
+    _, (to_level, to_baseline) = technique.weights(np.arange(len(sample.rows)), arms)
+    evidence = Evidence(
+        sample.rows,
+        sample.features(plan.covariates),
+        tuple(map(plan.covariates.index, plan.context)),
+        sample.outcome,
+        technique.received[level],
+        technique.received[baseline],
+        chance[level] / np.maximum(chance[level] + chance[baseline], 1e-12),
+        to_level - to_baseline,
+        sample.settings,
+        # Counted rows are cheap however many they stand for.
+        folds_and_repeats(len(sample.rows))[0],
+    )
+    if not evidence.is_enough:
+        raise InputError(
+            f"The rows with {sample.label(level)} or those with {sample.label(baseline)} are nearly all "
+            "alike, or in one cluster, so no uplift can be learnt on some and tested on others. "
+            "Ask for Effect."
+        )
+    learn = ESTIMATORS[sample.settings.estimator]
+    scores = technique.scores(level) - technique.scores(baseline)
+    return learn(evidence), ranking.rank(evidence, scores, learn)
+
+
+def _scorer(sample: Sample, blend: Blend) -> Scorer:
+    rows = sample.rows
+    columns = tuple(rows.columns[name] for name in sample.plan.context)
+    usual = []
+    for column in columns:
+        codes = column.encode(rows.frame[column.name])
+        filled = ~np.isnan(codes)
+        if column.kind == "category" or not filled.any():
+            usual.append(float(np.bincount(codes[filled].astype(int), rows.weight[filled], 1).argmax()))
+        else:
+            usual.append(float(quantiles(codes, rows.weight, [0.5])[0]))
+    knows_blanks = tuple(rows.frame[column.name].has_nulls() for column in columns)
+    limit = None if sample.event is None else 1.0
+    return Scorer(
+        blend if blend.trust else replace(blend, parts=()), columns, tuple(usual), knows_blanks, limit
+    )
+
+
+def _row(
+    sample: Sample, arms: tuple[Arm, Arm], ranked: Ranking, place: int, members: Floats
+) -> dict[str, Any]:
+    return {
+        "treatment": sample.plan.estimand.treatments[0],
+        "level": arms[0][0],
+        "baseline": arms[1][0],
+        "fifth": place,
+        **interval(ranked.effect(members), sample.settings.confidence),
+        "n": round(float((members * ranked.rows.count).sum())),
+        "predicted": float(np.average(ranked.predicted, weights=members * ranked.rows.weight)),
+    }
+
+
+def _method(sample: Sample) -> list[str]:
+    plan = sample.plan
+    model = {
+        "single_model": "the difference between two predictions of one model of the outcome.",
+        "two_models": "the difference between a model of the outcome at the level and one at the baseline.",
+        "auto": (
+            "a blend of outcome models and R-learners, weighted by their held-out loss"
+            if plan.context == plan.covariates
+            else "a regression of doubly robust scores"
+        )
+        + ", and constant unless held-out rows confirm its differences.",
+    }[sample.settings.estimator]
+    large = len(sample.rows) * (ranking.FOLDS - 2) / ranking.FOLDS >= ranking.ENOUGH_ROWS
+    sampled = len(sample.rows) > MOST_ROWS
+    return [
+        f"Uplift, given {listed(plan.context)}, is {model}",
+        f"The rows are dealt into {ranking.FOLDS} folds. Each but the first is ranked and cut into fifths "
+        "by a model of the folds before it"
+        + (f" (no more are added once they hold {ranking.ENOUGH_ROWS:,} distinct rows)" if large else "")
+        + ". Predictions for new rows come from a model of all the folds.",
+        f"What the uplift depends on is measured on {SHUFFLED_ROWS:,} rows drawn at random"
+        + (f", and the segments on {MOST_ROWS:,}." if sampled else "."),
+    ]

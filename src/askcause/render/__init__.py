@@ -1,1 +1,0 @@
-"""Text, pictures and pages, made from a result. Nothing here estimates anything."""

@@ -1,0 +1,129 @@
+"""Users' text and an answer's numbers, as they read in a sentence or on a label."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from askcause.core.words import listed, rounded, shown
+from askcause.report.result import Result, Row
+
+_CAUTIONS = {
+    "overlap": "part of this is extrapolated, for want of rows to compare",
+    "weak_instrument": "the instrument is weak",
+    "impossible_mean": "a mean lies outside the outcome's range",
+}
+
+
+def sentence(text: str) -> str:
+    """`text` with a capital. It must not begin with a user's name."""
+    return text[:1].upper() + text[1:]
+
+
+def outcome(result: Result) -> str:
+    """`the probability that Renewal is 1`, or `the mean of Weight`."""
+    if result.event is None:
+        return f"the mean of {result.on}"
+    return f"the probability that {result.on} is {shown(result.event)}"
+
+
+def outcome_level(result: Result, value: float) -> str:
+    """A value of the outcome: `56.9%` for a probability, else `4.52`."""
+    return rounded(value, 4) if result.event is None else f"{_points(value)}%"
+
+
+def change(result: Result, value: float, *, signed: bool = True, unit: bool = True) -> str:
+    """A difference in the outcome: `+6.5 percentage points` for a probability, else `+3.44`."""
+    size = rounded(abs(value)) if result.event is None else _points(abs(value))
+    sign = ("-" if value < 0 else "+") if signed and value else ""
+    return f"{sign}{size}{' percentage points' if unit and result.event is not None else ''}"
+
+
+def estimated(result: Result, row: Row, *, unit: bool = True) -> str:
+    """A row of differences: `-6.5 percentage points (95% interval -8.9 to -4.1)`."""
+    doubt = interval_text(result, row, partial(change, result, unit=False))
+    return f"{change(result, row['estimate'], unit=unit)} ({doubt})"
+
+
+def moves(result: Result, row: Row, target: str, *, unit: bool = True) -> str:
+    """The same row as `lowers TARGET by 6.5 percentage points (95% interval 4.1 to 8.9)`."""
+    verb = direction(row["estimate"])
+    if row["estimate"] < 0 and row["conf_low"] is not None:
+        row = {**row, "conf_low": -row["conf_high"], "conf_high": -row["conf_low"]}
+    doubt = interval_text(result, row, lambda bound: change(result, bound, unit=False).removeprefix("+"))
+    return f"{verb} {target} by {change(result, row['estimate'], signed=False, unit=unit)} ({doubt})"
+
+
+def direction(difference: float) -> str:
+    return "raises" if difference > 0 else "lowers"
+
+
+def interval_text(result: Result, row: Row, spell: Callable[[float], str]) -> str:
+    """`95% interval LOW to HIGH`; `exact` or `no interval` where the row has none."""
+    if result.exact:
+        return "exact"
+    if row["conf_low"] is None:
+        return "no interval"
+    return f"{interval_name(result.confidence)} {spell(row['conf_low'])} to {spell(row['conf_high'])}"
+
+
+def with_cautions(result: Result, finding: str) -> str:
+    """A finding is often quoted alone, so it carries the warnings that can overturn it."""
+    codes = {warning.code for warning in result.warnings}
+    troubles = [trouble for code, trouble in _CAUTIONS.items() if code in codes]
+    return f"{finding} Be careful: {listed(troubles)} (see the warnings)." if troubles else finding
+
+
+def interval_name(confidence: float) -> str:
+    return f"{100 * confidence:.6g}% interval"
+
+
+def dots_and_bars(result: Result) -> str:
+    """How to read a plot of intervals, or nothing where it has none."""
+    if result.exact or result.table["conf_low"].is_null().all():
+        return ""
+    return f"Dots are estimates, and bars their {interval_name(result.confidence)}s. "
+
+
+def change_axis(result: Result) -> tuple[str, float]:
+    """The label of an axis of differences, and the factor that brings the table's numbers to its unit."""
+    if result.event is None:
+        return f"Change in {outcome(result)}", 1
+    return f"Change in {outcome(result)} (percentage points)", 100
+
+
+def contrast(row: Row) -> str:
+    """`Discount: 1 vs 0`."""
+    return f"{shown(row['treatment'])}: {shown(tupled(row['level']))} vs {shown(tupled(row['baseline']))}"
+
+
+def conditions(values: Mapping[str, Any]) -> str:
+    """`Profile is 0 and Region is North`."""
+    return " and ".join(f"{name} is {'blank' if v is None else shown(v)}" for name, v in values.items())
+
+
+def group_of(result: Result, row: Row) -> dict[str, Any]:
+    """The row's value of each `by` variable."""
+    return {name: row[column] for name, column in result.groups.items()}
+
+
+def grouped(said: Mapping[str, str]) -> dict[str, list[str]]:
+    """The names of which each thing is said."""
+    groups: dict[str, list[str]] = {}
+    for name, text in said.items():
+        groups.setdefault(text, []).append(name)
+    return groups
+
+
+def tupled(cell: Any) -> Any:
+    """A joint intervention's values come out of a table as a list, and read as a tuple."""
+    return tuple(cell) if isinstance(cell, list) else cell
+
+
+def _points(share: float) -> str:
+    """A probability in hundredths, with the decimals that keep it from reading as 0 or 100."""
+    points = 100 * share
+    gap = min(abs(points), abs(100 - points))
+    if gap < 1e-7:
+        return f"{points:.0f}"
+    return f"{points:.{max(1, 1 - math.floor(math.log10(gap)))}f}"
