@@ -24,7 +24,7 @@ def test_categories_blanks_and_bare_roots_predict_the_same(signal):
     y = signal * (np.isnan(x[:, 0]) + (x[:, 1] % 3 == 0) + (x[:, 2] > 0)) + 1
     settings = {"verbosity": -1, "num_threads": 1, "min_data_per_group": 1}
     booster = lightgbm.train(settings, lightgbm.Dataset(x, y, categorical_feature=[1]), 10)
-    assert ("cat_threshold" in booster.model_to_string()) == bool(signal)
+    assert ("cat_boundaries" in booster.model_to_string()) == bool(signal)
     assert (rebuilt(rebuilt(booster)).predict(x) == booster.predict(x)).all()
 
 

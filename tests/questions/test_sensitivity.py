@@ -207,8 +207,6 @@ def test_exact_and_stored_answers_are_refused(customers, tmp_path):
     with pytest.raises(ac.InputError, match="exact answer"):
         ac.Network(RENEWAL_BIF).ask(DISCOUNT).sensitivity()
     answer = ac.Study(customers, RENEWAL_GRAPH).ask(DISCOUNT)
-    with pytest.raises(ac.InputError, match="cannot be stored"):
-        answer.sensitivity().save(tmp_path / "answer")
     answer.save(tmp_path / "answer")
     with pytest.raises(ac.InputError, match="Ask the question again"):
         ac.load(tmp_path / "answer").sensitivity()

@@ -26,7 +26,11 @@ def _answer(*rows, question=None, graph=RENEWAL_GRAPH, event=1, **fields):
     head = {"treatment": ", ".join(question.treatments), "level": 1, "baseline": 0}
     table = [head | {k: v for k, v in row.items() if k not in ROW} | ROW | row for row in rows or [{}]]
     plans = {"": plan(question, graph)}
-    return answer_for(EffectResult(question, graph, tabulate(table), plans, event=event, **fields))
+    return answer_for(
+        EffectResult(
+            question=question, graph=graph, table=tabulate(table), plans=plans, event=event, **fields
+        )
+    )
 
 
 @pytest.fixture
