@@ -1,5 +1,4 @@
-import json
-
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -17,7 +16,7 @@ from askcause.fit import CrossFitter, CustomLearner, Features
 from askcause.fit.calibration import calibrated
 from askcause.fit.folds import split
 from askcause.fit.steps import StepSearch
-from askcause.fit.stored import from_plain, to_plain
+from askcause.fit.stored import StoredModel, read_model, stored_model
 from askcause.fit.task import Task, logistic
 
 
@@ -104,7 +103,7 @@ def test_a_stored_model_predicts_the_same(discrete):
     values = np.where(rng.random(values.shape) < 0.1, np.nan, values)
     target = 3.0 * (values[:, 0] > 0.5) * (values[:, 1] > 1.5) + rng.normal(size=1_500)
     model = fitter(1_500).fit(numbers(values), target).models[0]
-    again = from_plain(json.loads(json.dumps(to_plain(model), allow_nan=False)))
+    again = read_model(msgspec.json.decode(msgspec.json.encode(stored_model(model)), type=StoredModel), 2)
     assert again.predict(values) == pytest.approx(model.predict(values))
 
 
