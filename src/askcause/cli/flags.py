@@ -18,7 +18,9 @@ def flag(group: Group, metavar: str, text: str, *, several: bool = False, **more
     )
 
 
-GRAPH_HELP = "The causal graph: a file, or text such as 'A -> B -> C; A -> C'."
+GRAPH_HELP = (
+    "The causal graph: a file, or text such as 'stages { Age Sex; Drug; Cure }' or 'A -> B -> C; A -> C'."
+)
 
 Treatment: TypeAlias = Annotated[str, flag(QUESTION, "NAME", "The variable to change.")]
 Treatments: TypeAlias = Annotated[
@@ -79,7 +81,8 @@ Types: TypeAlias = Annotated[
     flag(
         TABLE,
         "NAME=KIND",
-        "A column's kind: number, category, date, decimal_point, decimal_comma, day_first or month_first.",
+        "A column's kind: number, category, marked, date, decimal_point, decimal_comma, day_first or "
+        "month_first.",
         several=True,
     ),
 ]

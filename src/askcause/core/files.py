@@ -22,8 +22,8 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"),
 )
-_WORD_BEYOND_ASCII = re.compile(rb"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
-_MOST_WORDS = 20_000
+_TELLING_TEXT = re.compile(rb"\A.{1,100}[ @-\xff]*|(?<![ @-~])[ @-~]*+[\x80-\xff][ @-\xff]*")
+_MOST_PHRASES = 20_000
 
 _SIGNATURES: dict[FileKind, bytes] = {
     "stored answer": rb"(?s)PK\x03\x04.{26}askcause\.json",
@@ -40,19 +40,25 @@ _SUFFIXES: dict[FileKind, tuple[str, ...]] = {
 
 
 def encoding_of(content: bytes) -> str:
-    """The likeliest encoding. chardet knows prose, so it is shown the words and not a table's digits."""
+    """The likeliest encoding.
+
+    chardet knows prose, and a table's digits and repeats mislead it. So it is shown the opening words, and
+    once each the phrases that are not ASCII.
+    """
+    if content.isascii() and b"\0" not in content[:1000]:
+        return "utf-8"
     import chardet
 
-    if b"\0" not in content[:1000]:  # UTF-16 cannot be cut into words byte by byte
-        words = itertools.islice(_WORD_BEYOND_ASCII.finditer(content), _MOST_WORDS)
-        content = b" ".join(dict.fromkeys(word[0] for word in words))
+    if b"\0" not in content[:1000]:  # UTF-16 cannot be cut up byte by byte
+        phrases = itertools.islice(_TELLING_TEXT.finditer(content), _MOST_PHRASES)
+        content = b" ".join(dict.fromkeys(phrase[0] for phrase in phrases))
     found = chardet.detect(content, include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"  # it names none for what is not text, which then fails to decode
 
 
 def decoded(content: bytes, encoding: str | None = None, label: str = "The file") -> str:
     """The text, without a byte order mark. `label` names the file in an error."""
-    name = encoding or ("ascii" if content.isascii() else encoding_of(content))
+    name = encoding or encoding_of(content)
     try:
         text = content.decode(name).removeprefix("\ufeff")
     except UnicodeError:

@@ -14,6 +14,10 @@ BLANKS = frozenset(
 BLANKS_AMONG_NUMBERS = BLANKS | {"none", "unknown", "missing", "not available", "not applicable", "n/d"}
 """Among words these can be answers in their own right, so there they stay."""
 
+EMPTY = "(empty)"
+"""The level of an empty cell, in a column where that is an answer."""
+
+_MARKS = {"x", "✓", "✔", "√"}
 _TRUTHS = dict.fromkeys(["yes", "y", "true", "1.0"], "1") | dict.fromkeys(["no", "n", "false", "0.0"], "0")
 
 
@@ -21,6 +25,12 @@ def as_bits(texts: pl.Series) -> pl.Series | None:
     """Each text as "1" or "0", if every one is a way to say yes or no."""
     keys = _keys(texts)
     return keys.replace(_TRUTHS) if keys.is_in([*_TRUTHS, "0", "1"]).all() else None
+
+
+def are_marks(texts: pl.Series) -> bool:
+    """Whether the only thing ever written is a cross or a tick."""
+    written = set(_keys(texts)) - BLANKS
+    return len(written) == 1 and written <= _MARKS
 
 
 def read_categories(texts: pl.Series, rows: pl.Series, reading: Reading) -> pl.Series:

@@ -5,22 +5,41 @@ import polars as pl
 
 from askcause.core.kinds import Floats
 from askcause.core.words import listed
-from askcause.data.categories import BLANKS_AMONG_NUMBERS, as_bits, as_levels, read_categories
+from askcause.data.categories import (
+    BLANKS_AMONG_NUMBERS,
+    EMPTY,
+    are_marks,
+    as_bits,
+    as_levels,
+    read_categories,
+)
 from askcause.data.columns import MICROSECONDS_A_DAY, MOST_DISCRETE_VALUES, Column, Kind
-from askcause.data.dates import look_like_dates, parse_dates, tidy_dates
-from askcause.data.numbers import look_like_numbers, parse_numbers, plain_numbers, tidy_numbers
+from askcause.data.dates import clock_days, look_like_dates, parse_dates, tidy_dates
+from askcause.data.numbers import (
+    accounting_zeros,
+    look_like_numbers,
+    parse_numbers,
+    plain_numbers,
+    tidy_numbers,
+)
+from askcause.data.order import in_order, is_band
 from askcause.data.reading import CellError, Reading
 from askcause.data.source import not_values
 
-_BAND = r"(?i)^([<>≤≥]=? ?\d+|\d+ ?(\+|or more|or less|(-|–|to) ?\d+))$"
 _TOO_LONG_FOR_INT64 = (pl.UInt64, pl.Int128, pl.UInt128)
 
 
 def read_cells(cells: pl.Series, reading: Reading, rows: Floats | None = None) -> pl.Series:
-    """Int64, Float64, Boolean, Date, Datetime or String. `rows` says how many rows each cell stands for."""
+    """Int64, Float64, Boolean, Date, Datetime, String, or Enum for text that has an order.
+
+    `rows` says how many rows each cell stands for.
+    """
     dtype, kind = cells.dtype, reading.kind
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
         raise not_values(reading.name)
+    rows = np.ones(len(cells)) if rows is None else rows
+    if reading.declared == "marked":
+        return _read_texts(_as_texts(cells, reading), rows, reading)
     if dtype == pl.Boolean and kind != "date":
         return cells.cast(pl.Int64) if kind == "number" else cells
     if dtype == pl.Duration:
@@ -33,10 +52,11 @@ def read_cells(cells: pl.Series, reading: Reading, rows: Floats | None = None) -
         if kind in (None, "date"):
             return cells
     texts = cells.cast(pl.String)
+    reading.typed |= dtype.is_numeric()
     numbers = None if kind == "date" else plain_numbers(texts, reading)
     if numbers is not None and not _are_codes(texts, numbers, reading):
         return tidy_numbers(numbers, reading.name)
-    return _read_texts(texts, np.ones(len(cells)) if rows is None else rows, reading)
+    return _read_texts(cells if dtype == pl.Enum else texts, rows, reading)
 
 
 def read_cells_as(cells: pl.Series, reading: Reading, column: Column) -> pl.Series:
@@ -44,9 +64,11 @@ def read_cells_as(cells: pl.Series, reading: Reading, column: Column) -> pl.Seri
     level = column.levels[0] if column.levels else None
     if isinstance(level, str):
         reading.declared = "category"
-        texts = (cells if cells.dtype == pl.String else read_cells(cells, reading)).cast(pl.String)
+        texts = _as_texts(cells, reading)
+        texts = texts.fill_null("") if level == EMPTY else texts
         distinct = texts.drop_nulls().unique()
-        return _mapped(texts, distinct, as_levels(_cleaned(distinct), list(map(str, column.levels or ()))))
+        cleaned = _cleaned(distinct).replace("", EMPTY) if level == EMPTY else _cleaned(distinct)
+        return _mapped(texts, distinct, as_levels(cleaned, list(map(str, column.levels or ()))))
     kind = "date" if column.kind == "date" else "number"
     if reading.kind != kind:
         reading.declared = kind
@@ -56,16 +78,38 @@ def read_cells_as(cells: pl.Series, reading: Reading, column: Column) -> pl.Seri
     return values.cast(pl.Float64) if isinstance(level, float) else values
 
 
+def _as_texts(cells: pl.Series, reading: Reading) -> pl.Series:
+    """Text as it is, and other cells as they are written once typed: 1 for 1.0."""
+    is_text = cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+    return (cells if is_text else read_cells(cells, Reading(reading.name, "category"))).cast(pl.String)
+
+
 def _read_texts(texts: pl.Series, rows: Floats, reading: Reading) -> pl.Series:
     """Only distinct texts are looked at, and in sorted order, so that row order changes no message."""
     tally = pl.DataFrame({"raw": texts, "rows": rows}).drop_nulls().group_by("raw").sum().sort("raw")
-    raw, cleaned = tally["raw"], _cleaned(tally["raw"])
+    ordered, texts, raw = texts.dtype == pl.Enum, texts.cast(pl.String), tally["raw"].cast(pl.String)
+    cleaned = _cleaned(raw)
+    if reading.declared == "marked" or (
+        reading.kind is None and len(raw) < 20 and (texts.has_nulls() or "" in cleaned) and are_marks(cleaned)
+    ):
+        reading.remarks.append("an empty cell as unmarked")
+        marks = read_categories(cleaned, tally["rows"], reading).cast(pl.String)
+        marks = in_order(marks.set(cleaned == "", EMPTY), [EMPTY, *marks.drop_nulls().sort()])
+        return _mapped(texts, raw, marks).set(texts.is_null(), EMPTY)
     try:
-        values = _read_quantities(cleaned, tally["rows"], reading)
+        amounts = accounting_zeros(raw, cleaned, reading)
+        values = _read_quantities(amounts, tally["rows"], reading)
     except CellError as error:
         error.cell = raw.filter(cleaned == error.cell).extend_constant(error.cell, 1)[0]
         raise
-    return _mapped(texts, raw, read_categories(cleaned, tally["rows"], reading) if values is None else values)
+    if values is not None and not amounts.equals(cleaned):
+        reading.remarks.append("an accountant's dash as 0")
+    if values is None:
+        values = read_categories(cleaned, tally["rows"], reading)
+        if values.dtype == pl.String:
+            values = in_order(values, values.drop_nulls().to_list() if ordered else None)
+            reading.remarks += ["in order"] * (values.dtype == pl.Enum)
+    return _mapped(texts, raw, values)
 
 
 def _read_quantities(texts: pl.Series, rows: pl.Series, reading: Reading) -> pl.Series | None:
@@ -77,6 +121,8 @@ def _read_quantities(texts: pl.Series, rows: pl.Series, reading: Reading) -> pl.
     given = texts.set(blank, None)
     if kind == "number" and (bits := as_bits(given)) is not None:
         given = bits
+    if kind in (None, "number") and (days := clock_days(given, reading)) is not None:
+        return tidy_numbers(days, reading.name)
     if kind == "date":
         given = given.str.replace(r"^([0-9]{4})([0-9]{2})([0-9]{2})$", "$1-$2-$3")
     if kind != "date" and _all_are("number", given, look_like_numbers(given), rows, reading):
@@ -88,7 +134,9 @@ def _read_quantities(texts: pl.Series, rows: pl.Series, reading: Reading) -> pl.
         values = tidy_dates(parse_dates(given, reading), reading.name)
     else:
         return None
-    reading.note_blanks(texts.filter(blank))
+    reading.note_blanks(
+        texts.filter(blank), may_be_zero=values.dtype.is_numeric() and not (values == 0).any()
+    )
     return values
 
 
@@ -114,7 +162,7 @@ def _are_labels(texts: pl.Series, fits: pl.Series, rows: pl.Series) -> bool:
     if fitting.len() > max(MOST_DISCRETE_VALUES, strays.len()):
         return False
     mostly_words = rows.filter(fits).sum() < rows.filter(~fits).sum()
-    return mostly_words or strays.str.contains(_BAND).all() or as_bits(texts) is not None
+    return mostly_words or all(map(is_band, strays)) or as_bits(texts) is not None
 
 
 def _are_codes(texts: pl.Series, numbers: pl.Series, reading: Reading) -> bool:

@@ -17,7 +17,7 @@ MICROSECONDS_A_DAY = 86_400e6
 
 @dataclass(frozen=True)
 class Column:
-    """`levels` are the sorted values of a discrete column, without blanks; a continuous column has None.
+    """`levels` are the values of a discrete column in order, without blanks; a continuous column has None.
 
     A category is always discrete; a number or a date is if it has at most `MOST_DISCRETE_VALUES` values.
     `reading` tells the user how the cells were understood.
@@ -37,6 +37,7 @@ class Column:
         """Numbers as they are, dates as days, categories by position. Blank and unseen values are NaN."""
         if self.kind == "category" and self.levels:
             codes = {level: float(code) for code, level in enumerate(self.levels)}
+            values = values.cast(pl.String) if values.dtype == pl.Enum else values
             values = values.replace_strict(codes, default=None, return_dtype=pl.Float64)
         elif self.kind == "date":
             values = values.cast(pl.Datetime("us")).dt.epoch("us") / MICROSECONDS_A_DAY

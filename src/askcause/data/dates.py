@@ -5,14 +5,39 @@ import polars as pl
 from askcause.core.errors import InputError
 from askcause.data.reading import CellError, Reading
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = rf"({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+_MONTH = (
+    r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+)
 _DAY, _YEAR = r"(\d\d?)(?:st|nd|rd|th|\.)?", r"([1-9]\d{3}|\d\d)"
-_TIME = r"(?:(?:t|,? )(\d\d?:\d\d)(:\d\d(?:\.\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d(?::?\d\d)?)?)?$"
-_YEAR_FIRST = r"^([1-9]\d{3})[-/.](\d\d?)[-/.](\d\d?)"
-_YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.]([1-9]\d{3}|\d\d)"
-_NAMED = {rf"^{_DAY}[- /]?{_MONTH}[-, /]*{_YEAR}": "$3-$2-$1", rf"^{_MONTH} {_DAY},? {_YEAR}": "$3-$1-$2"}
-_ANY = "(?i)(?:" + "|".join([_YEAR_FIRST, _YEAR_LAST, *_NAMED]) + ")" + _TIME
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_TIME = (
+    r"(?:(?:[t:]|,? (?:at )?)(\d\d?:\d\d)(:\d\d(?:\.\d+)?)? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?$"
+)
+_YEAR_LAST = rf"^{_WEEKDAY}(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}"
+# Each spelling, and how its parts make year-month-day. polars reads that, and checks the calendar.
+_SPELLINGS = {
+    rf"^{_WEEKDAY}([1-9]\d{{3}})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[日일.]?": "$1-$2-$3",
+    rf"^{_WEEKDAY}([1-9]\d{{3}})[- /]{_MONTH}[- /]{_DAY}": "$1-$2-$3",
+    rf"^{_WEEKDAY}{_DAY}(?:[- /]| of )?{_MONTH}[-, /]*{_YEAR}": "$3-$2-$1",
+    rf"^{_WEEKDAY}{_MONTH}[- /]{_DAY}(?:[-/]|,? ){_YEAR}": "$3-$1-$2",
+}
+_ANY = "(?i)(?:" + "|".join([_YEAR_LAST, *_SPELLINGS]) + ")" + _TIME
+_MOST_CLOCK_LABELS = 50
+
+CLOCK = r"^(-?)([0-9]{1,6}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)$"
+
+
+def clock_days(texts: pl.Series, reading: Reading) -> pl.Series | None:
+    """Durations such as 36:15:00, in days. A few of them are labels, such as shifts, unless declared."""
+    many = reading.kind == "number" or texts.count() > _MOST_CLOCK_LABELS
+    if not (
+        many and texts.count() and all(part.str.contains(CLOCK).all() for part in (texts.head(20), texts))
+    ):
+        return None
+    sign, *parts = texts.str.extract_groups(CLOCK).struct.unnest()
+    hours, minutes, seconds = (part.cast(pl.Float64) for part in parts)
+    reading.remarks.append("in days")
+    return (hours * 3600 + minutes * 60 + seconds) / 86_400 * (1 - 2 * (sign == "-").cast(pl.Int8))
 
 
 def look_like_dates(texts: pl.Series) -> pl.Series:
@@ -22,20 +47,23 @@ def look_like_dates(texts: pl.Series) -> pl.Series:
 def parse_dates(texts: pl.Series, reading: Reading) -> pl.Series:
     """Cells that all look like dates."""
     lower = texts.str.to_lowercase()
-    days = lower.str.replace(_TIME, "")
-    if days.str.contains(_YEAR_LAST).any():
+    written = lower.str.replace(_TIME, "")
+    distinct = written.drop_nulls().unique()
+    days, spellings = distinct, _SPELLINGS
+    if distinct.str.contains(_YEAR_LAST).any():
         day_first = _is_day_first(texts, reading)
-        days = days.str.replace(_YEAR_LAST, "$3-$2-$1" if day_first else "$3-$1-$2")
+        spellings = _SPELLINGS | {_YEAR_LAST: "$3-$2-$1" if day_first else "$3-$1-$2"}
         reading.remarks.append("day first" if day_first else "month first")
-    for pattern, ordered in _NAMED.items():
-        days = days.str.replace(pattern, ordered)
-    days = days.str.replace_many(_MONTHS, [str(month + 1) for month in range(12)]).str.replace_all(
-        "[/.]", "-"
-    )
-    if days.str.contains(r"^\d\d-").any():
-        days = days.str.replace(r"^([0-5]\d|6[0-8])-", "20$1-").str.replace(r"^(\d\d)-", "19$1-")
+    for pattern, ordered in spellings.items():
+        days = days.str.replace(pattern + "$", f"={ordered}")  # the sign keeps later patterns off it
+    if days.str.contains(r"^=\d\d-").any():
+        days = days.str.replace(r"^=([0-5]\d|6[0-8])-", "=20$1-").str.replace(r"^=(\d\d)-", "=19$1-")
         reading.remarks.append("two-digit years as 1969 to 2068")
-    moments = days.str.to_datetime("%Y-%m-%d", time_unit="us", strict=False) + _since_midnight(lower)
+    numbered, named = (
+        days.str.to_datetime(f"=%Y-{month}-%d", time_unit="us", strict=False) for month in ("%m", "%b")
+    )
+    midnights = written.replace_strict(distinct, numbered.fill_null(named), default=None)
+    moments = midnights + _since_midnight(lower)
     for cell in texts.filter(moments.is_null() & texts.is_not_null()).head(1):
         otherwise = "the column's type" if reading.kind else f"for labels {reading.declare('category')}"
         raise CellError(
@@ -74,7 +102,9 @@ def _is_day_first(texts: pl.Series, reading: Reading) -> bool:
     if reading.declared in ("day_first", "month_first"):
         return reading.declared == "day_first"
     name = reading.name
-    first, second = (texts.str.extract(_YEAR_LAST, group).cast(pl.Int64, strict=False) for group in (1, 2))
+    first, second = (
+        texts.str.extract(f"(?i){_YEAR_LAST}", group).cast(pl.Int64, strict=False) for group in (1, 2)
+    )
     day_first, month_first = texts.filter(first > 12), texts.filter(second > 12)
     if day_first.len() and month_first.len():
         raise CellError(

@@ -22,6 +22,7 @@ from askcause.data.reading import Reading
 from askcause.data.source import Source, by_position
 
 _SEPARATORS = ",;\t|"
+_LIKE_ZLIB = (b"x^", b"x\xda")  # polars would try to unzip a file that starts so
 _HEAD_BYTES = 2**17
 _HEAD_ROWS = 200
 _BLOCK_BYTES = 2**22
@@ -41,10 +42,13 @@ class DelimitedSource(Source):
         text = self._decode(head)
         if not text.strip():
             raise InputError(f"{self.label} is empty. Give a table with a header and rows.")
-        self._separator = max(_SEPARATORS, key=lambda separator: _fit(_head(text, separator)[1], wanted))
+        self._separator = _separator(text, wanted)
         ends, rows = _head(text, self._separator)
         position = layout.find_header(rows, wanted)
         self.header, self._header_end = tuple(rows[position]), ends[position]
+        if _has_row_names(text, rows[position:], self._separator):
+            rows[position].insert(0, "")
+            self.header = ("", *self.header)
         self._usual_width = layout.usual_width(rows[position + 1 :])
         self.decimal = decimal_mark(
             layout.cells_beneath(rows, position, wanted), doubted=self._separator == ";"
@@ -69,7 +73,7 @@ class DelimitedSource(Source):
         return gzip.open(path) if zipped else path.open("rb")
 
     def _decode(self, data: bytes) -> str:
-        if self._given is None and not data.isascii():
+        if self._given is None:
             self._encoding = encoding_of(data)
         return decoded(data, self._encoding, self.label).replace("\0", "")
 
@@ -105,7 +109,11 @@ class DelimitedSource(Source):
         last = b""
         with self._open() as file:
             above = [file.readline() for _ in range(self._header_end)]
-            if any(b"\r" in line.rstrip() for line in above):
+            if (
+                self._separator == " "
+                or above[0].startswith(_LIKE_ZLIB)
+                or any(b"\r" in line.rstrip() for line in above)
+            ):
                 return False
             while block := file.read(_BLOCK_BYTES) + file.readline():
                 last = block if block.endswith(b"\n") else block + b"\n"
@@ -165,6 +173,32 @@ def _head(text: str, separator: str) -> tuple[list[int], list[list[str]]]:
     reader = csv.reader(_lines(text, separator), delimiter=separator, skipinitialspace=True)
     rows = [(reader.line_num, row) for row in itertools.islice(reader, _HEAD_ROWS)]
     return [end for end, _ in rows], [row for _, row in rows]
+
+
+def _separator(text: str, wanted: Collection[str]) -> str:
+    """Spaces, as R writes, separate only a header of quoted names or one in which nothing else does."""
+    fits = {separator: _fit(_head(text, separator)[1], wanted) for separator in _SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    found, splits, *_ = fits[best]
+    if re.match(r'"[^"\n]*"( "[^"\n]*")+\r?\n', text) or (
+        not splits and _fit(_head(text, " ")[1], wanted)[0] > max(found, 1)
+    ):
+        return " "
+    return best
+
+
+def _has_row_names(text: str, rows: list[list[str]], separator: str) -> bool:
+    """Whether each row opens with a name of its own that has no header, as R writes them.
+
+    Among bare commas, the extra cell could as well be the decimals of a number.
+    """
+    header, records = rows[0], [row for row in rows[1:] if row]
+    return (
+        all(len(row) == len(header) + 1 for row in records)
+        and any(row[-1].strip() for row in records)
+        and len({row[0] for row in records}) == len(records)
+        and (separator != "," or re.match(r'".*\n"', text) is not None)
+    )
 
 
 def _fit(rows: list[list[str]], wanted: Collection[str]) -> tuple[int, bool, int, int]:

@@ -9,7 +9,7 @@ from askcause.core.errors import InputError
 from askcause.core.kinds import Floats
 from askcause.core.words import counted, shown
 from askcause.data.columns import Column, Kind, few_values
-from askcause.data.dates import look_like_dates
+from askcause.data.dates import CLOCK, look_like_dates
 from askcause.data.header import latent_advice
 from askcause.data.numbers import look_like_numbers
 from askcause.data.reading import Reading
@@ -49,7 +49,10 @@ def refuse_plain_identifier(cells: pl.Series, count: Floats, reading: Reading) -
     """Refuse at a glance what `describe` would refuse only after millions of labels had been cleaned."""
     if cells.dtype == pl.String and len(cells) > 4 * MOST_CATEGORIES and reading.kind in (None, "category"):
         texts = cells.head(4 * MOST_CATEGORIES).unique().str.strip_chars()
-        if len(texts) > 3 * MOST_CATEGORIES and not (look_like_numbers(texts) | look_like_dates(texts)).any():
+        if (
+            len(texts) > 3 * MOST_CATEGORIES
+            and not (look_like_numbers(texts) | look_like_dates(texts) | texts.str.contains(CLOCK)).any()
+        ):
             raise _identifier(reading, len(texts), count.sum(), "at least ")
 
 

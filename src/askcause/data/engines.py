@@ -7,7 +7,8 @@ from typing import Any
 import polars as pl
 
 from askcause.core.errors import InputError
-from askcause.data.frames import from_pandas
+from askcause.core.extras import optional
+from askcause.data.frames import as_ordered, from_pandas
 from askcause.data.source import TALLY, Source
 
 MOST_FETCHED_ROWS = 10_000_000
@@ -50,14 +51,35 @@ class EngineSource(Source):
                 f"This needs more than {MOST_FETCHED_ROWS:,} {'distinct ' * grouped}rows from {self.label}, "
                 f"and no more are fetched, to spare this machine's memory. {fix} or pass a sample."
             )
-        return fetched
+        return fetched.with_columns(
+            self._restored(position, fetched[str(position)]) for position in positions
+        )
+
+    def _restored(self, position: int, cells: pl.Series) -> pl.Series:
+        """With what the column's type lost on its way to polars."""
+        return cells
 
 
 class DuckDBSource(EngineSource):
     label = "the DuckDB relation"
 
+    def __init__(self, native: Any) -> None:
+        optional("pyarrow", "duckdb")
+        super().__init__(native.select("*"))  # after a join, positions would count the key that it hides
+        self._types = self._native.types
+
     def _select(self, positions: Sequence[int]) -> Any:
-        return self._native.project(", ".join(f'#{position + 1} AS "{position}"' for position in positions))
+        cells = {
+            at: f"epoch_us(#{at + 1})" if self._types[at].id == "interval" else f"#{at + 1}"
+            for at in positions
+        }
+        return self._native.project(", ".join(f'{cell} AS "{at}"' for at, cell in cells.items()))
+
+    def _restored(self, position: int, cells: pl.Series) -> pl.Series:
+        kind = self._types[position]
+        if kind.id == "interval":
+            return cells.cast(pl.Duration("us"))
+        return as_ordered(cells, dict(kind.children)["values"]) if kind.id == "enum" else cells
 
 
 class SparkSource(EngineSource):
@@ -80,7 +102,18 @@ class DaskSource(EngineSource):
 
     def _select(self, positions: Sequence[int]) -> Any:
         names = {self._native.columns[position]: str(position) for position in positions}
-        return self._native[list(names)].rename(columns=names)
+        chosen = self._native[list(names)].rename(columns=names)
+        # Dask fails to group by an ordered category.
+        return chosen.astype({str(at): object for at in positions if self._is_ordered(at)})
+
+    def _restored(self, position: int, cells: pl.Series) -> pl.Series:
+        if not self._is_ordered(position) or cells.dtype != pl.String:
+            return cells
+        column = self._native[self._native.columns[position]]
+        return as_ordered(cells, list(map(str, column.cat.as_known().cat.categories)))
+
+    def _is_ordered(self, position: int) -> bool:
+        return bool(getattr(self._native.dtypes.iloc[position], "ordered", False))
 
     def _run(self, cells: Any, grouped: bool, most: int) -> pl.DataFrame:
         if grouped:

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 import polars as pl
 
 from askcause.data.source import Source, by_position
+
+_PLAIN_KINDS = ({bool}, {float}, {datetime.date}, {datetime.timedelta})
 
 
 class PolarsSource(Source):
@@ -27,7 +30,8 @@ class ArrowSource(Source):
 
     def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
         chosen = self._table.select(list(positions)).rename_columns(list(map(str, positions)))
-        return pl.DataFrame(chosen).lazy()
+        cells = zip(pl.DataFrame(chosen), chosen.columns, strict=True)
+        return pl.LazyFrame([as_ordered(column, arrow_order(own)) for column, own in cells])
 
 
 class PandasSource(Source):
@@ -53,6 +57,10 @@ def from_pandas(column: Any) -> pl.Series:
     """Needs no pyarrow, and takes a column of mixed objects as text."""
     if getattr(column.dtype, "storage", None) == "pyarrow":
         return pl.Series(column.array.__arrow_array__())
+    if getattr(column.dtype, "ordered", False) and column.dtype.name == "category":
+        levels = from_pandas(column.dtype.categories.to_series())
+        cells = levels.extend_constant(None, 1).gather(column.cat.codes.to_numpy().astype(np.int64))
+        return as_ordered(cells, levels.to_list() if levels.dtype == pl.String else None)
     kind = column.dtype.kind
     if kind == "M":
         naive = column if column.dt.tz is None else column.dt.tz_convert(None)
@@ -73,9 +81,27 @@ def from_pandas(column: Any) -> pl.Series:
     values = [
         value.item() if isinstance(value, np.number | np.bool_) else value for value in distinct.tolist()
     ]
-    if set(map(type, values)) not in ({bool}, {float}, {datetime.date}) and not all(map(_is_int64, values)):
+    kinds = set(map(type, values))
+    if kinds in ({int, float}, {Decimal}) and all(abs(float(value)) < 2**53 for value in values):
+        values = list(map(float, values))
+    elif kinds not in _PLAIN_KINDS and not all(map(_is_int64, values)):
         values = list(map(str, values))
     return pl.Series([*values, None]).gather(codes)  # the code of a blank is -1
+
+
+def as_ordered(cells: pl.Series, order: Sequence[str] | None) -> pl.Series:
+    return cells if order is None else cells.cast(pl.String).cast(pl.Enum(list(dict.fromkeys(order))))
+
+
+def arrow_order(column: Any) -> list[str] | None:
+    """The values of an ordered dictionary of text, whose order polars does not keep."""
+    if not getattr(column.type, "ordered", False) or "string" not in str(column.type.value_type):
+        return None
+    return [
+        level
+        for chunk in getattr(column, "chunks", [column])
+        for level in chunk.dictionary.drop_null().to_pylist()
+    ]
 
 
 def _is_int64(value: object) -> bool:

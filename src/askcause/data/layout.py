@@ -18,8 +18,8 @@ _MOST_FOOTER_ROWS = 20
 
 
 def name_key(name: str) -> str:
-    """The form in which a name in a graph equals a name in a header, which a spreadsheet may have wrapped."""
-    return " ".join(folded(name).lstrip("\ufeff'").split())
+    """The form in which a name in a graph equals one in a header, which may be wrapped, or a date."""
+    return " ".join(folded(name).lstrip("\ufeff'").removesuffix(" 00:00:00").split())
 
 
 def filled(cells: Sequence[str | None]) -> list[str]:

@@ -10,7 +10,7 @@ import polars as pl
 from askcause.core.errors import InputError
 from askcause.data.categories import BLANKS
 from askcause.data.columns import few_values
-from askcause.data.reading import CellError, Reading
+from askcause.data.reading import DASHES, CellError, Reading
 
 # Beyond this, or its inverse, boosted trees see a whole column as one value.
 WIDEST = 1e30
@@ -35,23 +35,42 @@ def decimal_mark(cells: Iterable[str], doubted: bool) -> str | None:
     return marks.pop() if len(marks) == 1 else "?" if marks or doubted else None
 
 
+def in_doubt(texts: pl.Series) -> bool:
+    """Whether some cell such as 1.100 could hold thousands, and none such as 2.5 shows that it does not."""
+    for part in (texts.head(100), texts):
+        two_ways = part.str.contains(_TWO_WAYS)
+        if (part.str.contains(r"\.[0-9]") & ~two_ways).any():
+            return False
+    return bool(two_ways.any())
+
+
 def plain_numbers(texts: pl.Series, reading: Reading) -> pl.Series | None:
     """The quick reading, for a column in which every cell is blank or a number as a program writes one."""
     for dtype in (pl.Int64, pl.Float64):
         for part in (texts.head(20), texts):
             numbers = part.cast(dtype, strict=False)
             others = part.filter(numbers.is_null()).drop_nulls().unique().str.strip_chars()
-            if not others.str.to_lowercase().is_in(BLANKS).all():
+            if not others.str.to_lowercase().is_in(BLANKS - set(DASHES)).all():
                 break
         else:
-            mark = _MARKS.get(str(reading.declared), reading.decimal)
-            if dtype == pl.Float64 and reading.declared == "decimal_comma":
-                return None
-            if dtype == pl.Float64 and mark in (",", "?") and texts.str.contains(_TWO_WAYS).any():
+            settled = reading.typed or reading.declared == "decimal_point"
+            if dtype == pl.Float64 and (
+                reading.declared == "decimal_comma" or (not settled and in_doubt(texts))
+            ):
                 return None
             reading.note_blanks(others)
             return numbers
     return None
+
+
+def accounting_zeros(raw: pl.Series, texts: pl.Series, reading: Reading) -> pl.Series:
+    """`texts` with 0 for a dash that is padded or has a currency, which is how accounts write a zero."""
+    dashes = texts.str.contains(rf"^(?:{_UNIT})? ?[-–—]\?* ?(?:{_UNIT})?$")
+    padded = raw.str.contains(r"\s$") & ("0" not in texts)  # that format writes no zero in any other way
+    zeros = dashes & (padded | texts.str.contains(_UNIT))
+    if not zeros.any() or reading.kind not in (None, "number") or not look_like_numbers(texts).any():
+        return texts
+    return texts.set(zeros, "0")
 
 
 def look_like_numbers(texts: pl.Series) -> pl.Series:
@@ -145,14 +164,28 @@ def _mark(texts: pl.Series, bare: pl.Series, reading: Reading, usual: str | None
             "comma. One of them would be misread. Write the whole column in one way.",
             min(points, commas, key=len)[0],
         )
-    if points.len() or commas.len():
-        return "." if points.len() else ","
-    if usual in _DIGITS:
-        return usual
-    for cell in texts.filter(bare.str.contains("[.,]" if usual else ",")).head(1):
-        raise CellError(
-            f"{reading.name} holds {cell!r}, and no other cell shows whether that mark sets off thousands or "
-            f"decimals. Name the decimal mark: {reading.declare('decimal_point')}, or 'decimal_comma'.",
-            cell,
-        )
-    return "."
+    if points.len() or commas.len() or reading.typed:
+        return "," if commas.len() else "."
+    marked = texts.filter(bare.str.contains("[.,]"))
+    if marked.is_empty() or usual == ",":
+        return usual if usual == "," else "."
+    whole = bare.filter(~bare.str.contains("[.,]") & bare.str.contains("[1-9]"))
+    hundreds = whole.str.contains(r"^[-+]?[0-9]{3}$").any()
+    if bare.str.contains(",").any():
+        if usual == "." or (usual is None and hundreds and not bare.str.contains(r"\.").any()):
+            return "."
+    elif usual != "?":
+        # A program that writes 900 with no decimals does not write 1.100 with its zeros.
+        like_thousands = hundreds or bare.str.contains(r"\.[0-9]*0$").any() or usual is None
+        if whole.is_empty() and usual is None:
+            reading.warn(
+                f"{marked[0]!r} was read with a decimal point. If the point sets off thousands, "
+                f"{reading.declare('decimal_comma')}."
+            )
+        if whole.is_empty() or whole.str.contains("[0-9]{5}").any() or not like_thousands:
+            return "."
+    raise CellError(
+        f"{reading.name} holds {marked[0]!r}, and no other cell shows whether that mark sets off thousands "
+        f"or decimals. Name the decimal mark: {reading.declare('decimal_point')}, or 'decimal_comma'.",
+        marked[0],
+    )

@@ -6,6 +6,7 @@ import os
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from askcause.data.delimited import DelimitedSource
 from askcause.data.engines import DaskSource, DuckDBSource, SparkSource
 from askcause.data.frames import ArrowSource, PandasSource, PolarsSource
 from askcause.data.layout import name_key
+from askcause.data.parquet import ParquetSource, is_parquet, open_folder, refuse_logged_table
+from askcause.data.reading import Reading
 from askcause.data.source import Source
 
 # By package and class name, so that none of these libraries need be installed.
@@ -83,10 +86,13 @@ def failures_explained(label: str) -> Iterator[None]:
 def _files(pattern: str) -> list[Path]:
     path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (the method raises for an unknown user)
     with failures_explained(pattern[:200]):
-        if pattern and path.exists():
+        if pattern and os.path.lexists(path):
+            path.stat()  # raises for a link that leads nowhere, or in a loop
             return [path]
         if matches := [Path(match) for match in sorted(glob.glob(str(path), recursive=True))]:  # noqa: PTH207
-            return [match for match in matches if match.is_file()] or matches[:1]
+            files = [match for match in matches if match.is_file() and "_temporary" not in match.parts]
+            refuse_logged_table(filter(is_parquet, files))
+            return files or matches
         nearby = [other.name for other in path.parent.glob("*")]
     advice = "Download it first." if "://" in pattern else "Check the name and the folder."
     raise InputError(f"There is no file {pattern!r}. {advice}{suggestion(path.name, nearby)}")
@@ -99,18 +105,14 @@ def _open_file(path: Path, wanted: Collection[str], sheet: str | None, encoding:
 
             return WorkbookSource(path, wanted, sheet)
         _refuse_sheet(sheet, path.name)
-        if path.is_dir() and (parts := sorted(path.rglob("*.parquet"))):
-            return PolarsSource(pl.scan_parquet(parts, glob=False, hive_partitioning=True), path.name, parts)
+        if path.is_dir() and (parts := open_folder(path)):
+            return parts
         if path.suffix.lower() in _OTHER_FORMATS or not path.is_file():
             raise InputError(
                 f"{path} is not a CSV, Parquet or Excel file. Save the table as one of those, or pass a "
                 "frame. For several files, give a pattern such as 'sales/*.csv'."
             )
-        with path.open("rb") as file:
-            is_parquet = file.read(5) == b"PAR1\x15" or path.suffix.lower() in {".parquet", ".pq"}
-        if is_parquet:
-            return PolarsSource(pl.scan_parquet(path, glob=False), path.name, [path])
-        return DelimitedSource(path, wanted, encoding)
+        return ParquetSource([path]) if is_parquet(path) else DelimitedSource(path, wanted, encoding)
 
 
 def _refuse_sheet(sheet: str | None, label: str) -> None:
@@ -134,6 +136,12 @@ class _Stack(Source):
             own = {self._position_in(part, position): str(position) for position in positions}
             scans.append(part.scan(list(own)).select(pl.col(str(old)).alias(new) for old, new in own.items()))
         return pl.concat(scans, how="vertical_relaxed")
+
+    def reading(self, position: int) -> Reading:
+        own = [part.reading(self._position_in(part, position)) for part in self._parts]
+        remarks = list(dict.fromkeys(remark for reading in own for remark in reading.remarks))
+        typed = all(reading.typed for reading in own)
+        return replace(super().reading(position), typed=typed, remarks=remarks)
 
     def warnings(self) -> tuple[Notice, ...]:
         return tuple(notice for part in self._parts for notice in part.warnings())

@@ -11,12 +11,14 @@ from askcause.data.columns import Kind
 TYPES: dict[str, Kind] = {
     "number": "number",
     "category": "category",
+    "marked": "category",
     "date": "date",
     "decimal_point": "number",
     "decimal_comma": "number",
     "day_first": "date",
     "month_first": "date",
 }
+DASHES = ("-", "–", "—")
 
 
 class CellError(InputError):
@@ -29,11 +31,15 @@ class CellError(InputError):
 
 @dataclass
 class Reading:
-    """`declared` is a key of `TYPES`. `decimal` is the mark that the file uses, "?" if in doubt."""
+    """`declared` is a key of `TYPES`. `decimal` is the mark that the file uses, "?" if in doubt.
+
+    `typed` says that the text was made from numbers, so that a point in it is surely a decimal point.
+    """
 
     name: str
     declared: str | None = None
     decimal: str | None = None
+    typed: bool = False
     remarks: list[str] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
 
@@ -48,12 +54,14 @@ class Reading:
     def warn(self, message: str) -> None:
         self.warnings.append(Notice("reading", f"In {self.name}, {message}"))
 
-    def note_blanks(self, texts: Iterable[str]) -> None:
+    def note_blanks(self, texts: Iterable[str], may_be_zero: bool = False) -> None:
         words = sorted(set(texts) - {""})
         if words:
             self.remarks.append(f"{listed(map(repr, words), most=4)} as blank")
-        if "none" in map(folded, words):
-            self.warn("'None' was read as a blank. If it means zero, write 0.")
+        for word in [word for word in words if folded(word) == "none" or (may_be_zero and word in DASHES)][
+            :1
+        ]:
+            self.warn(f"{word!r} was read as a blank. If it means zero, write 0.")
 
 
 def checked_type(name: str, kind: object) -> str:

@@ -154,6 +154,8 @@ def _dense(key: pl.Series) -> tuple[Ints, int]:
     """Codes from 0 in sorted order, and how many there are."""
     if key.dtype == pl.String:  # only the distinct texts need sorting
         key = key.cast(pl.Enum(key.drop_nulls().unique().sort())).to_physical()
+    elif key.dtype == pl.Enum:
+        key = key.to_physical()
     least, most = key.min(), key.max()
     if isinstance(least, int) and isinstance(most, int) and most - least < len(key):  # no sort is needed
         offsets = (key.cast(pl.Int64) - int(least) + 1).fill_null(0).to_numpy()

@@ -37,10 +37,12 @@ def open_table(
     sheet: str | None = None,
     encoding: str | None = None,
     of_graph: bool = False,
+    places: Mapping[str, str] | None = None,
 ) -> "Table":
     """Find `names` in the header of a file or a frame. None means every column without another role.
 
-    `of_graph` says that the names are a graph's, so that one which is missing may be latent.
+    `of_graph` says that the names are a graph's, so that one which is missing may be latent. `places` has
+    a sentence on where each name was written, to say instead.
     """
     given = {"counts": counts, "weights": weights, "cluster": cluster}
     roles = {role: name for role, name in given.items() if name is not None}
@@ -52,7 +54,8 @@ def open_table(
     names = None if names is None else tuple(names)
     wanted = () if names is None else (*names, *roles.values())
     source = open_source(data, wanted, None if sheet is None else str(sheet), encoding)
-    return Table(source, names, roles, types or {}, of_graph)
+    advice = {name: (places or {}).get(name) or latent_advice(name) * of_graph for name in names or ()}
+    return Table(source, names, roles, types or {}, advice)
 
 
 class Table:
@@ -64,7 +67,7 @@ class Table:
         names: Sequence[str] | None,
         roles: Mapping[str, str],
         types: Mapping[str, str],
-        of_graph: bool,
+        advice: Mapping[str, str],
     ) -> None:
         self._source, self._header = source, Header(source)
         self.header: tuple[str, ...] = source.header
@@ -79,7 +82,7 @@ class Table:
             unused = [name for at, name in enumerate(self.header) if at not in self._roles.values()]
             names = [name.strip() for name in unused if name.strip()]
         self.names: tuple[str, ...] = tuple(dict.fromkeys(names))
-        self._refuse_shared_columns({name: find(name, latent_advice(name) * of_graph) for name in self.names})
+        self._refuse_shared_columns({name: find(name, advice.get(name, "")) for name in self.names})
         self._types = {
             find(str(name), " It was named in types."): checked_type(name, kind)
             for name, kind in types.items()
@@ -116,8 +119,9 @@ class Table:
     def original(self, names: Iterable[str] | None = None) -> pl.DataFrame:
         """The user's own columns, row for row with `read`. In a text file, plain numbers are numbers."""
         find = self._header.position
-        cells = self._cells(self._header.every_position() if names is None else {n: find(n) for n in names})
-        return pl.DataFrame({name: self._as_given(column) for name, column in cells.items()})
+        positions = self._header.every_position() if names is None else {name: find(name) for name in names}
+        cells = self._cells(positions)
+        return pl.DataFrame({name: self._as_given(cells[name], at) for name, at in positions.items()})
 
     def variable_names(self) -> dict[str, str]:
         """Each column's own name, to its variable's, which may differ in case. Others keep their own."""
@@ -139,7 +143,7 @@ class Table:
             raw, count, weight = self._tally(positions.values())
         values, described, given = {}, {}, {}
         for name, position in positions.items():
-            given[name] = self._as_given(raw[str(position)])
+            given[name] = self._as_given(raw[str(position)], position)
             with suppress(InputError), self._reading(position, name) as reading:
                 typed = read_cells(raw[str(position)], reading, count)
                 described[name], values[name] = describe(typed, count, reading), typed
@@ -202,11 +206,12 @@ class Table:
             where = f" See row {row:,} beneath the header of {self._source.label}." if row else ""
             raise InputError(f"{error}{where}") from None
 
-    def _as_given(self, cells: pl.Series) -> pl.Series:
+    def _as_given(self, cells: pl.Series, position: int) -> pl.Series:
         """A file's text becomes numbers where that loses nothing: 00123 and 1E5 stay identifiers."""
         if not self._source.holds_only_text:
             return cells
-        numbers = plain_numbers(cells, Reading("", decimal=self._source.decimal))
+        with self._reading(position) as reading:
+            numbers = plain_numbers(cells, reading)
         if (
             numbers is None
             or not numbers.is_finite().any()

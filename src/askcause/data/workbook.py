@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import fastexcel
 import polars as pl
@@ -11,8 +12,13 @@ from askcause.core.errors import InputError
 from askcause.core.notices import Notice
 from askcause.core.words import listed, suggestion
 from askcause.data import layout
-from askcause.data.numbers import decimal_mark
+from askcause.data.columns import MICROSECONDS_A_DAY
+from askcause.data.numbers import decimal_mark, in_doubt
+from askcause.data.reading import Reading
 from askcause.data.source import Source, by_position
+
+_MOMENT = r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:"
+_LONGEST_DURATION = "1910"  # as text, a duration is that long after the last day of 1899
 
 
 class WorkbookSource(Source):
@@ -20,6 +26,7 @@ class WorkbookSource(Source):
 
     def __init__(self, path: Path, wanted: Collection[str], sheet: str | None) -> None:
         self.paths, self.label = (path,), path.name
+        self._durations: set[int] = set()
         try:
             self._book = fastexcel.read_excel(path)
             self._sheet, rows = self._choose(wanted, sheet)
@@ -29,13 +36,23 @@ class WorkbookSource(Source):
                 "Save it again as .xlsx, without a password, or as CSV."
             ) from error
         self._header_row = layout.find_header(rows, wanted)
-        self.header = tuple(rows[self._header_row])
+        self.header = tuple(name.removesuffix(" 00:00:00") for name in rows[self._header_row])
         # Cells typed as numbers come with a point, so a comma in the text of others settles nothing.
         texts = [cell for cell in layout.cells_beneath(rows, self._header_row, wanted) if "," in cell]
         self.decimal = "?" if decimal_mark(texts, doubted=False) in (",", "?") else None
 
     def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
         return by_position(self._body[0].lazy(), positions)
+
+    def reading(self, position: int) -> Reading:
+        reading, cells = super().reading(position), self._body[0].to_series(position)
+        reading.remarks += ["in days"] * (position in self._durations)
+        # Telling text from numbers takes another pass over the sheet, so it is done only where it matters.
+        doubtful = (
+            self._text_cells.to_series(position) if in_doubt(cells) else cells.filter(cells.str.contains(","))
+        )
+        reading.typed = not doubtful.str.contains("[0-9][.,][0-9]").any()
+        return reading
 
     def warnings(self) -> tuple[Notice, ...]:
         return tuple(self._body[1])
@@ -72,17 +89,31 @@ class WorkbookSource(Source):
     def _texts(self, sheet: str, rows: int | None = None) -> pl.DataFrame:
         return pl.DataFrame(self._book.load_sheet(sheet, header_row=None, n_rows=rows, dtypes="string"))
 
+    def _sheet_as(self, dtype: Literal["float", "boolean", "duration"]) -> pl.DataFrame:
+        return pl.DataFrame(self._book.load_sheet(self._sheet, header_row=None, dtypes=dtype))
+
     @cached_property
     def _body(self) -> tuple[pl.DataFrame, list[Notice]]:
-        texts = self._texts(self._sheet)
-        numbers = pl.DataFrame(self._book.load_sheet(self._sheet, header_row=None, dtypes="float"))
-        # As text a number comes rounded to nine decimals, so its digits are taken from the second reading.
-        cells = pl.DataFrame(
-            {
-                str(position): number.cast(pl.String).zip_with(
-                    (text.cast(pl.Float64, strict=False) != number).fill_null(False), text
-                )
-                for position, (text, number) in enumerate(zip(texts, numbers, strict=True))
-            }
-        )
-        return layout.records(cells[self._header_row + 1 :], self.header, self.label)
+        columns = {}
+        for position, (text, number) in enumerate(
+            zip(self._texts(self._sheet), self._sheet_as("float"), strict=True)
+        ):
+            # As text a number comes rounded to nine decimals, so its digits come from the second reading.
+            rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+            cells = number.cast(pl.String).zip_with(rounded, text)[self._header_row + 1 :]
+            moments = cells.str.contains(_MOMENT).fill_null(False)
+            if moments.any() and (cells.filter(moments) < _LONGEST_DURATION).all():
+                spans = self._sheet_as("duration").to_series(position)[self._header_row + 1 :]
+                days = spans.dt.total_microseconds() / MICROSECONDS_A_DAY
+                cells = days.cast(pl.String).zip_with(moments & days.is_not_null(), cells)
+                self._durations.add(position)
+            columns[str(position)] = cells
+        return layout.records(pl.DataFrame(columns), self.header, self.label)
+
+    @cached_property
+    def _text_cells(self) -> pl.DataFrame:
+        """Only the cells that hold text: numbers, unlike text that spells one, can be read as truths."""
+        both = zip(self._texts(self._sheet), self._sheet_as("boolean"), strict=True)
+        return pl.DataFrame([text.set(truth.is_not_null(), None) for text, truth in both])[
+            self._header_row + 1 :
+        ]
