@@ -1,10 +1,13 @@
+import contextlib
 import csv
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 from askcause.core.errors import InputError
 from askcause.data import open_table, write_table
+from askcause.graph import Graph
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.TSV", "t.csv.gz", "t.tsv.gz", "t.gz", "t.parquet"])
@@ -44,3 +47,66 @@ def test_a_refused_or_failed_write_leaves_the_old_file(saved, tmp_path):
         write_table(pl.DataFrame({"a": [2]}), tmp_path / "t.docx")
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "a\n1\n"
+
+
+ROWS = pl.DataFrame({"a": [2]})
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "allowed"),
+    [
+        ("parts", "parts/1.parquet", "parts.parquet"),
+        ("parts", "parts/k=1/new.parquet", "new.parquet"),
+        ("parts", "link/new.parquet", "parts2.csv"),
+        ("parts/*.csv", "parts/new.csv", "parts/new.tsv"),
+        ("link/*.csv", "parts/new.csv", "parts/k=1/new.csv"),
+        ("parts/**/*.csv", "parts/k=1/new.csv", "new.csv"),
+        ("parts/**", "parts/k=1/new.csv", "new.csv"),
+        ("*.csv", "new.csv", "parts/new.csv"),
+        ("par*", "parts/new.parquet", "new.parquet"),
+    ],
+)
+def test_an_output_may_not_replace_or_join_an_input(source, target, allowed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("parts/k=1").mkdir(parents=True)
+    Path("link").symlink_to("parts")
+    write_table(ROWS, "parts/1.parquet")
+    with pytest.raises(InputError, match="input"):
+        write_table(ROWS, target, [source])
+    write_table(ROWS, allowed, [source])
+    assert Path(allowed).is_file()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_graph"),
+    [
+        ("notes.txt", "Call Ann.\nPrice -> ask Bob\n", False),
+        ("data.csv", "a,b\n1,2\n", False),
+        ("data", "a,b\n1,2\n", False),
+        ("g.txt", "# mine\nA -> B\n\nB -> C\n", True),
+        ("g.txt", "dag {\n A\n}", True),
+        ("g.dot", "half a gra", True),
+        ("empty.txt", "", True),
+    ],
+)
+def test_a_graph_replaces_only_a_graph(name, content, is_graph, saved):
+    path, graph = saved(content, name), Graph.parse("X -> Y")
+    with contextlib.nullcontext() if is_graph else pytest.raises(InputError, match="is not a graph"):
+        graph.save(path)
+    assert (path.read_text() != content) == is_graph
+
+
+def test_a_replaced_file_keeps_its_permissions_and_its_links(saved, tmp_path):
+    path, link = saved("a\n1\n"), tmp_path / "link.csv"
+    path.chmod(0o640)
+    link.symlink_to(path)
+    write_table(ROWS, link)
+    assert (path.stat().st_mode & 0o777, path.read_text(), link.is_symlink()) == (0o640, "a\n2\n", True)
+
+
+def test_a_name_that_cannot_be_written_is_a_clear_error(tmp_path):
+    (tmp_path / "loop.csv").symlink_to(tmp_path / "loop.csv")
+    for name, message in [("loop.csv", "symbolic links"), ("a" * 300 + ".csv", "too long")]:
+        with pytest.raises(InputError, match=message):
+            write_table(ROWS, tmp_path / name)
+    write_table(ROWS, tmp_path / ("a" * 250 + ".csv"))

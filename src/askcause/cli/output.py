@@ -48,8 +48,10 @@ class Output:
         check_page(self.report)
         if self.save is not None:
             check_stored_name(self.save)
+            check_target(self.save, kind="stored answer")
         if table is not None:
             table_format(table)
+            check_target(table, kind="table")
 
     def deliver(self, answer: Answer) -> None:
         # Files come first: a reader such as `head` may close standard output.

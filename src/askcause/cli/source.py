@@ -1,9 +1,7 @@
 """Where a command puts its question: a table with a graph, or a network."""
 
-import glob
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cached_property
-from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -127,6 +125,5 @@ def read_network(path: str, latent: list[str] | None) -> Network:
 
 
 def files_named(*given: str | None) -> list[Path]:
-    """The files that these paths or globs name. A graph's text names none."""
-    patterns = [expanduser(form) for text in given if text for form in (glob.escape(text), text)]  # noqa: PTH111
-    return [Path(found) for pattern in patterns for found in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+    """The files, folders and patterns that no output may replace or join. A graph's text matches none."""
+    return [Path(text) for text in given if text]

@@ -119,18 +119,14 @@ def replacing(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Path]
 def _refuse_input(path: PathLike, target: Path, source: str) -> None:
     """Refuse a target that `source` names, or would name the next time that it is read."""
     literal = os.path.lexists(source)
-    for found in [Path(source)] if literal else _matches(source):
-        if target.exists() and found.exists() and target.samefile(found):
-            raise InputError(f"{path} is an input, and writing there would destroy it. Choose another name.")
-    if literal:
-        joins = (
-            target.suffix.lower() in _SUFFIXES["table"] and Path(os.path.realpath(source)) in target.parents
-        )
-    else:
-        folders, name = (source, "*") if source.endswith("**") else os.path.split(source)
-        joins = fnmatch.fnmatch(target.name, name) and any(
-            folder.is_dir() and target.parent.samefile(folder) for folder in _matches(f"{folders or '.'}/")
-        )
+    named = [Path(source)] if literal else _matches(source)
+    if target.exists() and any(found.exists() and target.samefile(found) for found in named):
+        raise InputError(f"{path} is an input, and writing there would destroy it. Choose another name.")
+    is_table = target.suffix.lower() in _SUFFIXES["table"]
+    joins = is_table and any(Path(os.path.realpath(found)) in target.parents for found in named)
+    folders, name = (source, "*") if source.endswith("**") else os.path.split(source)
+    if not literal and fnmatch.fnmatch(target.name, name):
+        joins |= any(target.parent.samefile(folder) for folder in _matches(f"{folders or '.'}/"))
     if joins:
         raise InputError(
             f"{path} would be read as part of the input {source}, and spoil it. Write it somewhere else."

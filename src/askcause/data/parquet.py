@@ -1,6 +1,7 @@
 """A Parquet file, or a folder of parts as Spark, Hive and pyarrow write one."""
 
 import importlib.util
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import unquote
@@ -11,13 +12,14 @@ from askcause.core.errors import InputError
 from askcause.data.frames import PolarsSource, arrow_order
 
 _LOGS = {"Delta": "_delta_log/*", "Iceberg": "metadata/*.metadata.json", "Hudi": ".hoodie/*"}
+_PARTITION = re.compile("([^/=]+)=([^/]*)/")
 _BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _MOST_CHECKED_BYTES = 2**25  # a second reading of more would be felt
 _FILE = "\0file"
 
 
 class ParquetSource(PolarsSource):
-    def __init__(self, parts: Sequence[Path], folder: Path | None = None) -> None:
+    def __init__(self, parts: list[Path], folder: Path | None = None) -> None:
         if folder is None:
             frame = pl.scan_parquet(parts, glob=False, hive_partitioning=False)
         else:
@@ -101,7 +103,7 @@ def refuse_logged_table(files: Iterable[Path]) -> None:
                 )
 
 
-def _with_partitions(parts: Sequence[Path], folder: Path) -> pl.LazyFrame:
+def _with_partitions(parts: list[Path], folder: Path) -> pl.LazyFrame:
     """A column for each `key=value` beneath the folder. polars would take those above it too."""
     frame = pl.scan_parquet(
         parts,
@@ -112,9 +114,10 @@ def _with_partitions(parts: Sequence[Path], folder: Path) -> pl.LazyFrame:
         extra_columns="ignore",
     )
     partitions = [
-        dict(
-            map(unquote, name.split("=", 1)) for name in part.relative_to(folder).parent.parts if "=" in name
-        )
+        {
+            unquote(key): unquote(value)
+            for key, value in _PARTITION.findall(part.relative_to(folder).as_posix())
+        }
         for part in parts
     ]
     stored = frame.collect_schema()
