@@ -101,6 +101,41 @@ def test_stages_are_planned_as_their_edges_are(case):
     )
 
 
+def test_a_plan_speaks_of_stages_and_is_short_however_wide_they_are():
+    names = [f"c{number}" for number in range(200)]
+    plan = ac.plan(
+        ac.Effect("c100", on="c199"),
+        ac.Graph.staged([names[:50], names[50:90], names[90:120], names[120:199], "c199"]),
+    )
+    assert plan.adjustment == tuple(sorted(set(names[:120]) - {"c100"}))
+    assert plan.method == (
+        "Adjust for stages 1 and 2 (90 variables), and hold the peers in stage 3 (29 variables) as they are."
+    )
+    assert any("split the stage" in assumption for assumption in plan.assumptions)
+    assert len(set(plan.reasons.values())) == 5
+    assert "->" not in str(plan)
+
+
+def test_the_zero_between_peers_says_which_stage_to_split():
+    assert "peers in stage 3" in ac.plan(ac.Effect("Call", on="Visit"), WIDE).method
+
+
+@pytest.mark.parametrize(
+    ("through", "remedy"),
+    [
+        ("Use", "Split stage 4, if Use can come before Bill."),
+        ("Spend", "through=['Bill', 'Spend', 'Use']"),
+        ("Visit", "Call and Visit are peers in stage 3"),
+        ("Rating", "Rating and Churn are peers in stage 6"),
+        ("Plan", "Plan is in stage 2"),
+    ],
+)
+def test_a_mediation_that_stages_cannot_give_says_what_to_change(through, remedy):
+    with pytest.raises(ac.AskcauseError) as error:
+        ac.plan(ac.Mediation("Call", on="Churn", through=through), WIDE)
+    assert remedy in str(error.value)
+
+
 def test_a_latent_in_a_stage_confounds_all_later_ones():
     with pytest.raises(ac.NotIdentifiable, match="Measure Mood"):
         ac.plan(ac.Effect("Call", on="Churn"), "stages { Mood [latent]; Call; Churn }")

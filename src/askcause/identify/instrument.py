@@ -47,6 +47,8 @@ def check_instrument(problem: Problem, instrument: str) -> None:
     if fault := _fault(problem, instrument):
         others = instruments(problem)
         advice = f"The graph allows {listed(others, 'or')}." if others else "Leave instrument out."
+        if problem.graph.stages:
+            advice += " Stages let every variable cause all later ones, so for an instrument draw the arrows."
         raise InputError(f"{instrument} is not an instrument for {problem.subject}: {fault}. {advice}")
 
 

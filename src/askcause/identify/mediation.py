@@ -13,9 +13,12 @@ from askcause.identify.plans import Plan
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import covariate_reasons, judges_of
 from askcause.identify.remedies import measurements, open_back_door
+from askcause.identify.staged import check_mediators, in_stages
 
 
 def mediation_plan(problem: Problem) -> Plan:
+    if in_stages(problem):
+        check_mediators(problem)
     criterion = criterion_for(problem)
     if not criterion.can_be_met:
         raise _refusal(problem)

@@ -10,6 +10,7 @@ from askcause.core.notices import Notice
 from askcause.core.words import listed, titled, warnings_text
 from askcause.graph.model import MixedGraph, Path
 from askcause.graph.picture import plot_graph
+from askcause.graph.stages import how_to_split
 from askcause.identify.covariates import criterion_for
 from askcause.identify.estimand import Estimand
 from askcause.identify.formula import Formula
@@ -17,6 +18,7 @@ from askcause.identify.outline import outline
 from askcause.identify.partial import pose
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Reason, Role, sentences
+from askcause.identify.staged import stage_assumptions, stage_method
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -75,6 +77,8 @@ class Plan:
         texts, paths = sentences(problem, reasons)
         roles = {name: reasons[name].role for name in texts}
         warnings = (*problem.graph.warnings, *details.pop("warnings", ()))
+        staged = stage_assumptions(problem.graph, problem.treatments, details.get("covariates", ()))
+        details["assumptions"] = (*(staged if route != "no_effect" else ()), *details.get("assumptions", ()))
         return cls(
             problem.estimand, problem.graph, route, formula, texts, roles, paths, warnings=warnings, **details
         )
@@ -129,7 +133,8 @@ class Plan:
         holding = f", holding {held} fixed" * bool(held)
         if self.route == "no_effect":
             causes = listed(estimand.treatments, "or")
-            return f"No causal path leads from {causes} to {estimand.on}: the effect is 0."
+            split = how_to_split(self.graph, estimand.treatments[0], estimand.on)
+            return f"No causal path leads from {causes} to {estimand.on}: the effect is 0. {split}".rstrip()
         if self.route == "instrument":
             return f"Use {estimand.instrument} as an instrument{holding}."
         if self.route == "frontdoor":
@@ -146,6 +151,8 @@ class Plan:
             )
         if estimand.mediators:
             return f"Split the effect at {listed(self.mediators)}{holding}."
+        if staged := stage_method(self.graph, estimand.treatments, self.covariates):
+            return staged
         return f"Adjust for {held}." if held else "Nothing needs adjusting for."
 
     def __str__(self) -> str:

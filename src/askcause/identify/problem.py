@@ -120,7 +120,7 @@ def checked_adjust(adjust: object) -> Adjust:
 def check_names(names: Iterable[str], graph: MixedGraph) -> None:
     """Refuse a name that the graph lacks or that it declares latent."""
     for name in names:
-        if name not in graph.edges_at:
+        if name not in graph.parents:
             hint = suggestion(name, graph.nodes) or f" Its variables are {listed(graph.nodes, most=12)}."
             raise InputError(f"The graph has no variable {name!r}.{hint}")
         if name in graph.latent:
