@@ -23,10 +23,13 @@ class Network:
     Args:
         path: A network file, such as BIF. States that all read as numbers become numbers.
         latent: Variables to leave out of samples, and to mark as latent in `graph`.
+        encoding: That of the file, such as `cp1250`; by default it is detected.
     """
 
-    def __init__(self, path: PathLike | BayesNetwork, *, latent: Iterable[str] = ()) -> None:
-        network = path if isinstance(path, BayesNetwork) else read_network(path)
+    def __init__(
+        self, path: PathLike | BayesNetwork, *, latent: Iterable[str] = (), encoding: str | None = None
+    ) -> None:
+        network = path if isinstance(path, BayesNetwork) else read_network(path, encoding)
         self._inputs = () if isinstance(path, BayesNetwork) else (Path(path).expanduser().resolve(),)
         hidden = names_in(latent)
         check_names(hidden, sorted(network.states))

@@ -46,6 +46,7 @@ class Study:
         cluster: The column that names the unit within which rows depend on each other.
         types: `{name: kind}` for columns to read as a `number`, a `category` or a `date`.
         sheet: The worksheet of an xlsx file.
+        encoding: That of the table's and the graph's text files, such as `cp1250`; by default it is detected.
         seed: Fixes every random choice.
         confidence: The share of intervals that should cover the truth.
         scheduler: The address of a Dask scheduler, whose workers then do the work. A Dask frame uses the
@@ -63,6 +64,7 @@ class Study:
         cluster: str | None = None,
         types: Mapping[str, str] | None = None,
         sheet: str | int | None = None,
+        encoding: str | None = None,
         seed: int = 0,
         confidence: float = 0.95,
         scheduler: str | None = None,
@@ -79,10 +81,11 @@ class Study:
             "cluster": cluster,
             "types": types,
             "sheet": sheet,
+            "encoding": encoding,
         }
         if graph is None:
             raise InputError(stages_wanted(open_table(data, None, **options).names))
-        self.graph: Graph = as_graph(graph)
+        self.graph: Graph = as_graph(graph, encoding)
         _refuse_patterns(self.graph.observed)
         opened = partial(open_table, names=self.graph.observed, of_graph=True, **options)
         self._table: Table = opened(data)

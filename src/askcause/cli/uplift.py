@@ -67,7 +67,7 @@ def uplift(
         if stakes:
             answer = answer.policy(stakes.cost, stakes.value).answer
         if out is not None:
-            scored = _scored(answer, stakes, source.data, source.types, source.sheet)
+            scored = _scored(answer, stakes, source.data, source.types, sheet=source.sheet)
     if out is not None:
         _write(scored, out)
     output.deliver(answer)
@@ -83,6 +83,7 @@ def predict(
     value: Worth = None,
     types: flags.Types = None,
     sheet: flags.Sheet = None,
+    encoding: flags.Encoding = None,
 ) -> None:
     """Score new rows with a stored uplift answer. One saved with --cost also says whom to treat."""
     stakes = _stakes(cost, value)
@@ -95,7 +96,7 @@ def predict(
                 f"{answer} answers {type(stored.question).__name__}, which gives no number for each row. "
                 "Save an answer with `askcause uplift --save`."
             )
-        scored = _scored(stored, stakes or stakes_of(stored), data, types, sheet)
+        scored = _scored(stored, stakes or stakes_of(stored), data, types, sheet=sheet, encoding=encoding)
     _write(scored, out)
 
 
@@ -106,11 +107,11 @@ def _stakes(cost: float | None, value: float | None) -> Stakes | None:
 
 
 def _scored(
-    answer: UpliftAnswer, stakes: Stakes | None, data: str, types: list[str] | None, sheet: str | None
+    answer: UpliftAnswer, stakes: Stakes | None, data: str, types: list[str] | None, **reading: Any
 ) -> tuple[pl.DataFrame, list[Notice]]:
     """The user's own columns, then `uplift` and perhaps `treat`, under names that are still free."""
     context = answer.plan.context if answer.plan else ()
-    reading: dict[str, Any] = {"types": flags.pairs("--types", types, context), "sheet": sheet}
+    reading["types"] = flags.pairs("--types", types, context)
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always", UserWarning)
         uplift = answer.predict(data, **reading)

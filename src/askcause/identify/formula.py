@@ -16,8 +16,8 @@ a factor of 0 is 0 even if another factor is undefined, so only values that occu
 `Mean`, `Difference` and `P.at` only print the other plans, whose estimators do not read the formula.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -193,3 +193,13 @@ class Difference(Formula):
 def averaged(body: Formula, weights: P) -> Formula:
     """`body`, averaged over the variables of which `weights` is the distribution."""
     return Sum(weights.of, Product((weights, body))) if weights.of else body
+
+
+def renamed(formula: Formula, change: Callable[[tuple[str, ...]], tuple[str, ...]]) -> Formula:
+    """The formula with each of its lists of variables changed."""
+    if isinstance(formula, P):
+        return replace(formula, of=change(formula.of), given=change(formula.given))
+    parts = tuple(renamed(part, change) for part in formula.parts)
+    if isinstance(formula, Sum):
+        return Sum(change(formula.over), *parts)
+    return Product(parts) if isinstance(formula, Product) else type(formula)(*parts)

@@ -1,9 +1,10 @@
 """The plan: which columns a model may see, which technique reads it, and why."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from askcause.core.errors import InputError
 from askcause.core.notices import Notice
@@ -13,8 +14,7 @@ from askcause.graph.picture import plot_graph
 from askcause.graph.stages import how_to_split
 from askcause.identify.covariates import criterion_for
 from askcause.identify.estimand import Estimand
-from askcause.identify.formula import Formula
-from askcause.identify.outline import outline
+from askcause.identify.formula import Formula, renamed
 from askcause.identify.partial import pose
 from askcause.identify.problem import Problem
 from askcause.identify.reasons import Reason, Role, sentences
@@ -24,6 +24,22 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Route: TypeAlias = Literal["no_effect", "adjustment", "frontdoor", "general", "instrument"]
+
+_MOST_NAMES = 60
+_MOST_REASONS = 8
+_LONGEST_LIST = 24
+_ROLES: dict[Role, str] = {
+    "instrument": "instrument",
+    "mediator": "mediator",
+    "adjusted": "adjusted for",
+    "used": "used",
+    "barred": "kept out",
+    "unneeded": "not needed",
+    "latent": "not observed",
+}
+GRAPH_IS_RIGHT = (
+    "The graph is right: it shows every common cause of its variables, and no arrow points the wrong way."
+)
 
 
 @dataclass(frozen=True)
@@ -158,3 +174,53 @@ class Plan:
     def __str__(self) -> str:
         blocks = [*(titled(*part) for part in outline(self)), warnings_text(self.warnings)]
         return "\n\n".join(filter(None, blocks))
+
+
+class Part(NamedTuple):
+    title: str
+    paragraphs: list[str]
+    points: list[str]
+
+
+def outline(plan: Plan) -> tuple[Part, Part]:
+    """The route with its reasons, and the assumptions: the one wording of every plan, answer and page."""
+    route = [plan.method, f"Formula ({plan.route.replace('_', ' ')}): {_formula(plan)}"]
+    reasons = [point for role in _ROLES for point in _reasons(plan, role)]
+    return Part("Plan", route, reasons), Part("Assumptions", [], [GRAPH_IS_RIGHT, *plan.assumptions])
+
+
+def _formula(plan: Plan) -> str:
+    """With a letter in place of a long list of columns."""
+    crowd = [name for name in plan.covariates if name not in plan.estimand.given]
+    letter = next((letter for letter in "ZWVU" if letter not in plan.graph.nodes), None)
+    if len(crowd) < 3 or len(", ".join(crowd)) <= _LONGEST_LIST or letter is None:
+        return str(plan.formula)
+
+    def shortened(names: tuple[str, ...]) -> tuple[str, ...]:
+        if not set(crowd).issubset(names):
+            return names
+        first = next(at for at, name in enumerate(names) if name in plan.covariates)
+        return (*names[:first], letter, *(name for name in names[first:] if name not in crowd))
+
+    short = renamed(plan.formula, shortened)
+    if short == plan.formula:
+        return str(short)
+    other = "other " * (len(crowd) < len(plan.covariates))
+    return f"{short}, where {letter} is the {len(crowd):,} {other}columns held fixed"
+
+
+def _reasons(plan: Plan, role: Role) -> list[str]:
+    """One point for each reason. Variables whose reasons differ only in their own names share a point."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for name, reason in plan.reasons.items():
+        if plan.roles.get(name) == role:
+            around_name = re.split(rf"(?<!\w){re.escape(name)}(?!\w)", reason)
+            alike.setdefault(tuple(around_name), []).append(name)
+    groups = list(alike.values())
+    points = []
+    for first, *others in groups[:_MOST_REASONS]:
+        likewise = f" Likewise {listed(others, most=_MOST_NAMES)}." if others else ""
+        points.append(f"{first} ({_ROLES[role]}): {plan.reasons[first]}{likewise}")
+    if rest := [name for names in groups[_MOST_REASONS:] for name in names]:
+        points.append(f"Also {_ROLES[role]}, with reasons in plan.reasons: {listed(rest, most=_MOST_NAMES)}.")
+    return points

@@ -15,9 +15,8 @@ from askcause.core.style import drawing
 from askcause.core.words import label, shown
 from askcause.graph import as_graph
 from askcause.graph.picture import plot_graph
-from askcause.identify.outline import GRAPH_IS_RIGHT
 from askcause.identify.partial import ways_to_direct
-from askcause.identify.plans import Plan
+from askcause.identify.plans import GRAPH_IS_RIGHT, Plan
 from askcause.identify.problem import check_names, checked_adjust
 from askcause.questions.arguments import (
     Event,

@@ -1,6 +1,6 @@
 """What every answer can do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -10,6 +10,7 @@ from askcause.core.errors import InputError
 from askcause.core.files import PathLike, check_target
 from askcause.core.notices import Notice
 from askcause.core.spec import Spec
+from askcause.core.words import listed
 from askcause.data import Table
 from askcause.identify.plans import Plan
 from askcause.report.archive import write_archive
@@ -35,6 +36,12 @@ def check_stored_name(path: PathLike) -> None:
             "For a page, write to_html() to a file (--report); for a picture, plot().savefig (--plot); "
             "for the numbers, table.write_csv or to_json() (--json)."
         )
+
+
+def refuse_reading(reading: Mapping[str, Any]) -> None:
+    """Where a follow-up uses the study's own rows, options on how to read new ones would change nothing."""
+    if any(option not in (None, {}) for option in reading.values()):
+        raise InputError(f"{listed(reading)} say how to read new rows, and none were given. Leave them out.")
 
 
 class Answer:

@@ -10,8 +10,7 @@ import polars as pl
 
 from askcause.core.words import listed
 from askcause.graph.picture import plot_graph
-from askcause.identify.outline import outline
-from askcause.identify.plans import Plan
+from askcause.identify.plans import Plan, outline
 from askcause.report.phrases import grouped
 from askcause.report.result import Result
 

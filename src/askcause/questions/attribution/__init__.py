@@ -16,7 +16,7 @@ from askcause.questions.attribution.explainer import BASE, Explained, Explainer
 from askcause.questions.attribution.question import Attribution, AttributionResult
 from askcause.questions.attribution.view import AttributionView, adding_up, plot_credit, plot_waterfall
 from askcause.questions.base import Kind
-from askcause.report.answer import ManyPlansAnswer
+from askcause.report.answer import ManyPlansAnswer, refuse_reading
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,6 +35,7 @@ class AttributionAnswer(ManyPlansAnswer):
         part: str = "total",
         types: Mapping[str, str] | None = None,
         sheet: str | None = None,
+        encoding: str | None = None,
     ) -> pl.DataFrame:
         """Each row's shares, in order: a column for each variable (for flow, each edge), and `base`.
 
@@ -43,12 +44,15 @@ class AttributionAnswer(ManyPlansAnswer):
             part: `total`, or for causal shares `direct` or `indirect`.
             types: As for `Study`, where a column's dates or decimal marks are ambiguous.
             sheet: The worksheet of an xlsx file.
+            encoding: That of a text file; by default it is detected.
         """
         explainer = self._explainer
         parts = ["total", "direct", "indirect"] if explainer.split else ["total"]
         if part not in parts:
             raise InputError(f"For this kind of shares, part must be {listed(parts, 'or')}, not {part!r}.")
-        return explainer.framed(explainer.explain(*self._read(rows, types, sheet))[part][0])
+        return explainer.framed(
+            explainer.explain(*self._read(rows, types=types, sheet=sheet, encoding=encoding))[part][0]
+        )
 
     def to_shap(self, rows: Any = None) -> Any:
         """A `shap.Explanation` of `rows`, or by default of the few hundred that the beeswarm shows.
@@ -93,19 +97,14 @@ class AttributionAnswer(ManyPlansAnswer):
         """The graph with each mean absolute share: on its edge for flow, else on its variable."""
         return plot_credit(self._result)
 
-    def _read(
-        self, rows: Any, types: Mapping[str, str] | None = None, sheet: str | None = None
-    ) -> tuple[pl.DataFrame, int]:
+    def _read(self, rows: Any, **reading: Any) -> tuple[pl.DataFrame, int]:
         explainer = self._explainer
         if rows is None:
-            if types or sheet is not None:
-                raise InputError(
-                    "types and sheet say how to read new rows, and none were given. Leave them out."
-                )
+            refuse_reading(reading)
             return explainer.read(explainer.table)
         if isinstance(rows, Mapping) and all(np.ndim(value) == 0 for value in rows.values()):
             rows = pl.DataFrame({str(name): [value] for name, value in rows.items()})
-        return explainer.read(open_table(rows, explainer.variables, types=types, sheet=sheet))
+        return explainer.read(open_table(rows, explainer.variables, **reading))
 
     def _explained(self, frame: pl.DataFrame, height: int) -> Explained:
         explainer = self._explainer

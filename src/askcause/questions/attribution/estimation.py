@@ -51,7 +51,7 @@ def attribute(question: Attribution, inquiry: Inquiry) -> AttributionResult:
     inputs = () if kind == "do" else _inputs(model, graph, table, on)
     structure = structure_of(graph, inputs or [on], on)
     if kind != "do":
-        refuse_confounding(structure, kind)
+        refuse_confounding(structure, kind, graph)
     plans = plan_coalitions(question, graph, structure) if structure.entangled else {}
     rows, blanks = leave_out_blanks(table.count([*structure.players, on]), [on])
     outcome, event = outcome_of(rows, on, question.event)

@@ -15,6 +15,7 @@ from askcause.core.errors import InputError, NotIdentifiable
 from askcause.core.words import listed
 from askcause.graph.model import MixedGraph, reach
 from askcause.graph.projection import Projection, project
+from askcause.graph.stages import how_to_split
 from askcause.graph.surgery import restricted
 from askcause.identify.partial import REDRAW, which_way
 
@@ -101,7 +102,7 @@ def _directed_part(graph: MixedGraph, ends: frozenset[str]) -> MixedGraph:
     return replace(restricted(graph, upstream), kind="dag")
 
 
-def refuse_confounding(structure: Structure, kind: str) -> None:
+def refuse_confounding(structure: Structure, kind: str, graph: MixedGraph) -> None:
     """Refuse the hidden common causes among a model's inputs that this kind has no answer for."""
     if kind == "causal" and structure.entangled:
         parent, child = structure.entangled[0]
@@ -114,8 +115,9 @@ def refuse_confounding(structure: Structure, kind: str) -> None:
     between_roots = kind == "flow"
     pairs = [pair for pair in structure.confounded if not (between_roots and {*pair} <= {*structure.roots})]
     if kind != "causal" and pairs:
+        hidden = f"{listed(pairs[0])} share a cause that is latent or is the outcome itself."
         raise InputError(
-            f"{listed(pairs[0])} share a cause that is latent or is the outcome itself. {kind.capitalize()} "
-            "shares hand credit to the first causes, and that one is not among the variables to credit. "
+            f"{how_to_split(graph, *pairs[0]) or hidden} {kind.capitalize()} shares hand credit to the first "
+            "causes, and a hidden one is not among the variables to credit. "
             'Use kind="causal" or kind="do", which allow for it.'
         )

@@ -11,7 +11,7 @@ from askcause.core.style import BLUE, GREY, INK, RED, drawing
 from askcause.core.words import counted, label, listed, shown
 from askcause.graph.model import Edge, MixedGraph
 from askcause.graph.picture import plot_graph
-from askcause.identify.outline import GRAPH_IS_RIGHT
+from askcause.identify.plans import GRAPH_IS_RIGHT
 from askcause.questions.attribution.question import AttributionResult
 from askcause.report.phrases import change, change_axis, outcome, outcome_level, sentence
 from askcause.report.plots import draw_beeswarm, height_for, label_rows

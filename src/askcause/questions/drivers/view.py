@@ -10,7 +10,7 @@ import polars as pl
 from askcause.core.style import BLUE, GREY, ORANGE, drawing
 from askcause.core.words import label, listed, rounded, shown
 from askcause.graph.picture import plot_graph
-from askcause.identify.outline import GRAPH_IS_RIGHT
+from askcause.identify.plans import GRAPH_IS_RIGHT
 from askcause.questions.drivers.question import DriversResult
 from askcause.report import phrases
 from askcause.report.phrases import outcome

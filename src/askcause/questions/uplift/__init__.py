@@ -22,7 +22,7 @@ from askcause.questions.uplift.estimation import estimate_uplift
 from askcause.questions.uplift.policy import Stakes
 from askcause.questions.uplift.question import PolicySummary, Uplift, UpliftResult
 from askcause.questions.uplift.view import UpliftView, policy_section
-from askcause.report.answer import PlannedAnswer
+from askcause.report.answer import PlannedAnswer, refuse_reading
 from askcause.report.text import section_text
 
 __all__ = ["KIND", "Policy", "Uplift", "UpliftAnswer", "checked_stakes", "stakes_of"]
@@ -33,7 +33,12 @@ class UpliftAnswer(PlannedAnswer):
     _view_class = UpliftView
 
     def predict(
-        self, data: Any = None, *, types: Mapping[str, str] | None = None, sheet: str | None = None
+        self,
+        data: Any = None,
+        *,
+        types: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
     ) -> Floats:
         """The uplift of each row, in order.
 
@@ -41,8 +46,9 @@ class UpliftAnswer(PlannedAnswer):
             data: Anything that `Study` takes, with the context's columns; by default the study's own rows.
             types: As for `Study`, where a column's dates or decimal marks are ambiguous.
             sheet: The worksheet of an xlsx file.
+            encoding: That of a text file; by default it is detected.
         """
-        uplift, unseen = self._scored(self._open(data, types, sheet))
+        uplift, unseen = self._scored(self._open(data, types=types, sheet=sheet, encoding=encoding))
         for notice in unseen:
             warnings.warn(notice.message, stacklevel=2)
         return uplift
@@ -56,16 +62,15 @@ class UpliftAnswer(PlannedAnswer):
         """
         return Policy(self, checked_stakes(cost, value))
 
-    def _open(self, data: Any, types: Mapping[str, str] | None, sheet: str | None) -> Table:
+    def _open(self, data: Any, **reading: Any) -> Table:
         if data is not None:
             names = [column.name for column in self._scorer.columns]
-            return open_table(data, names, types=types, sheet=sheet)
+            return open_table(data, names, **reading)
         if self._table is None:
             raise InputError(
                 "A stored answer holds none of the study's rows. Pass the rows to score as data."
             )
-        if types or sheet is not None:
-            raise InputError("types and sheet say how to read new data, and none was given. Leave them out.")
+        refuse_reading(reading)
         return self._table
 
     def _scored(self, table: Table) -> tuple[Floats, list[Notice]]:
@@ -116,10 +121,17 @@ class Policy:
         self.answer = UpliftAnswer(replace(result, policy=summary), answer._inputs, answer._table)
 
     def treat(
-        self, data: Any = None, *, types: Mapping[str, str] | None = None, sheet: str | None = None
+        self,
+        data: Any = None,
+        *,
+        types: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
     ) -> Mask:
         """Whether to treat each row, in order. The arguments are those of `predict`."""
-        return self._stakes.should_treat(self.answer.predict(data, types=types, sheet=sheet))
+        return self._stakes.should_treat(
+            self.answer.predict(data, types=types, sheet=sheet, encoding=encoding)
+        )
 
     def __repr__(self) -> str:
         result = self.answer._result
