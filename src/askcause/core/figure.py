@@ -7,18 +7,20 @@ import matplotlib
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
-from askcause.core.style import SETTINGS
-
 
 class StyledFigure(Figure):
     """matplotlib makes tick labels as it draws, and by then would read a name like `$x$` as a formula."""
 
+    def __init__(self, settings: dict[Any, Any], **options: Any) -> None:
+        super().__init__(**options)
+        self._settings = settings
+
     def draw(self, renderer: RendererBase) -> None:
-        with matplotlib.rc_context(SETTINGS):
+        with matplotlib.rc_context(self._settings):
             super().draw(renderer)
 
     def savefig(self, *args: Any, **options: Any) -> None:
-        with matplotlib.rc_context(SETTINGS):
+        with matplotlib.rc_context(self._settings):
             super().savefig(*args, **options)
 
     def _repr_png_(self) -> bytes:

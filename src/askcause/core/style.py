@@ -62,4 +62,4 @@ def drawing(width: float = 7, height: float = 4) -> Iterator["Figure"]:
     from askcause.core.figure import StyledFigure
 
     with matplotlib.rc_context(SETTINGS):
-        yield StyledFigure(figsize=(width, height), layout="constrained")
+        yield StyledFigure(SETTINGS, figsize=(width, height), layout="constrained")
