@@ -57,6 +57,7 @@ def test_required_and_forbidden_arrows_hold_within_stages():
         ({"tiers": ["Age"]}, "leave out tiers"),
         ({"method": "fci"}, "fci takes no"),
         ({"stages": "Age -> Call"}, "use check"),
+        ({"stages": "stages { Age; Call Vist }"}, "mean 'Visit'\\? The graph has it in stage 2, after Call"),
     ],
 )
 def test_what_contradicts_the_stages_is_refused(options, message):

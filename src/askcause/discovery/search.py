@@ -23,6 +23,7 @@ from askcause.discovery.variables import usable_rows
 from askcause.fit.threads import one_blas_thread
 from askcause.graph import Graph
 from askcause.graph.model import Edge, GraphKind
+from askcause.graph.stages import places
 
 MOST_RESAMPLES = 1_000
 STABLE = 0.5
@@ -73,7 +74,15 @@ def discover(
             "PAG from which effects can be read safely. Leave them out, or use miic or pc."
         )
     named = staged.nodes if staged else None if columns is None else _checked_columns(columns)
-    table = open_table(data, named, counts=counts, types=types, sheet=sheet, encoding=encoding)
+    table = open_table(
+        data,
+        named,
+        counts=counts,
+        types=types,
+        sheet=sheet,
+        encoding=encoding,
+        places=places(staged) if staged else None,
+    )
     knowledge.check_names(table.names)
     if len(table.names) > chosen.most_columns:
         raise InputError(

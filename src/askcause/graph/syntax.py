@@ -75,6 +75,7 @@ _KEYWORDS = {
     "subgraph",
 }
 _ESCAPED = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
+_ESCAPED |= {chr(code): f"\\x0{code}" for code in range(9)}  # a file with these would not pass for text
 _UNESCAPED = {escaped: plain for plain, escaped in _ESCAPED.items()} | {"\\\n": ""}
 
 QUOTE_NAMES = 'Put a name that has spaces or signs in double quotes, as in "Net income" -> Spend.'
@@ -132,7 +133,7 @@ def marks_of(symbol: str, line: int | None) -> tuple[Mark, Mark]:
 def unquoted(token: "Token") -> str:
     if token.type != "QUOTED":
         return str(token)
-    return re.sub(r"(?s)\\.", lambda escape: _UNESCAPED.get(escape[0], escape[0]), token[1:-1])
+    return re.sub(r"(?s)\\(x0[0-8]|.)", lambda escape: _UNESCAPED.get(escape[0], escape[0]), token[1:-1])
 
 
 def quoted(name: str) -> str:
