@@ -15,7 +15,7 @@ from askcause.data import Table, open_table
 from askcause.data.cluster import on_cluster, spread
 from askcause.fit import CustomLearner
 from askcause.graph import Graph, as_graph
-from askcause.graph.stages import stages_wanted
+from askcause.graph.stages import places, stages_wanted
 from askcause.infer.sample import Settings
 from askcause.infer.technique import Technique
 from askcause.questions.base import Inquiry, Kind, Question, answer_for, kind_of
@@ -87,7 +87,9 @@ class Study:
             raise InputError(stages_wanted(open_table(data, None, **options).names))
         self.graph: Graph = as_graph(graph, encoding)
         _refuse_patterns(self.graph.observed)
-        opened = partial(open_table, names=self.graph.observed, of_graph=True, **options)
+        opened = partial(
+            open_table, names=self.graph.observed, of_graph=True, places=places(self.graph), **options
+        )
         self._table: Table = opened(data)
         self._inputs: tuple[Path, ...] = self._table.paths
         self._scheduler: str | None = scheduler

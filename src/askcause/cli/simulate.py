@@ -20,6 +20,7 @@ def simulate(
     rows: Annotated[int, flag(QUESTION, "N", "How many rows to draw.")],
     out: Annotated[str, flag(OUTPUT, "FILE", "The table to write, as .csv, .tsv or .parquet.")],
     latent: flags.Latent = None,
+    encoding: flags.Encoding = None,
     seed: flags.Seed = 0,
 ) -> None:
     """Draw a table from a network, whose true effects are known.
@@ -29,6 +30,6 @@ def simulate(
     check_targets([out], files_named(network))
     table_format(out)
     with working():
-        table = read_network(network, latent).sample(rows, seed)
+        table = read_network(network, latent, encoding).sample(rows, seed)
     write_table(table, out)
     tell(f"Wrote {counted(rows, 'row')} to {out}")

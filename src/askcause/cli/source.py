@@ -11,8 +11,10 @@ from askcause.cli import flags
 from askcause.cli.flags import METHOD, QUESTION, TABLE, flag
 from askcause.core.errors import InputError
 from askcause.core.words import listed, suggestion
+from askcause.data import open_table
 from askcause.graph import Graph, as_graph
 from askcause.graph.network_file import is_network_file
+from askcause.graph.stages import stages_wanted
 from askcause.network import Network
 from askcause.questions.base import Question
 from askcause.report.answer import Answer
@@ -40,6 +42,7 @@ class Source:
     ] = None
     types: flags.Types = None
     sheet: flags.Sheet = None
+    encoding: flags.Encoding = None
     seed: flags.Seed = 0
     confidence: Annotated[float, flag(METHOD, "SHARE", "The confidence of the intervals.")] = 0.95
     scheduler: Annotated[
@@ -67,7 +70,7 @@ class Source:
         network = self._network
         given = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
         given += ["adjust"] * (adjust is not None) + ["estimator"] * (estimator != "auto")
-        if unused := [f"--{name}" for name in given if name not in ("data", "latent")]:
+        if unused := [f"--{name}" for name in given if name not in ("data", "latent", "encoding")]:
             raise InputError(
                 f"A network's answer is exact, so {listed(unused)} would change nothing. Leave that out, "
                 "or draw a table with `askcause simulate` and ask the table."
@@ -83,6 +86,7 @@ class Source:
             cluster=self.cluster,
             types=flags.pairs("--types", self.types, self._graph.nodes),
             sheet=self.sheet,
+            encoding=self.encoding,
             seed=self.seed,
             confidence=self.confidence,
             scheduler=self.scheduler,
@@ -91,23 +95,35 @@ class Source:
     @cached_property
     def _graph(self) -> Graph:
         if self.graph is None:
-            raise InputError("This question needs a table and its causal graph. Give the graph with --graph.")
-        return read_graph(self.graph, self.latent)
+            raise self._no_graph()
+        return read_graph(self.graph, self.latent, self.encoding)
 
     @cached_property
     def _network(self) -> Network:
         if not is_network_file(self.data):
-            raise InputError(
-                f"{self.data} needs a causal graph: a table alone cannot tell causes from effects. Give one "
-                "with --graph, as a file or as text such as 'Age -> Drug -> Cure; Age -> Cure'. Only a "
-                "network file (such as .bif) needs none."
+            raise self._no_graph()
+        return read_network(self.data, self.latent, self.encoding)
+
+    def _no_graph(self) -> InputError:
+        if is_network_file(self.data):
+            return InputError(
+                "This question needs a table and its causal graph. Give the graph with --graph."
             )
-        return read_network(self.data, self.latent)
+        table = open_table(
+            self.data,
+            None,
+            counts=self.counts,
+            weights=self.weights,
+            cluster=self.cluster,
+            sheet=self.sheet,
+            encoding=self.encoding,
+        )
+        return InputError(stages_wanted(table.names, command=True))
 
 
-def read_graph(given: str, latent: list[str] | None) -> Graph:
+def read_graph(given: str, latent: list[str] | None, encoding: str | None = None) -> Graph:
     """`--graph`, with the variables of `--latent` hidden."""
-    graph = as_graph(given)
+    graph = as_graph(given, encoding)
     hidden = flags.names(latent, graph.nodes) or []
     for name in hidden:
         if name not in graph.nodes:
@@ -120,8 +136,8 @@ def read_graph(given: str, latent: list[str] | None) -> Graph:
     return replace(graph, latent=checked.latent)
 
 
-def read_network(path: str, latent: list[str] | None) -> Network:
-    return Network(path, latent=flags.names(latent, ()) or ())
+def read_network(path: str, latent: list[str] | None, encoding: str | None) -> Network:
+    return Network(path, latent=flags.names(latent, ()) or (), encoding=encoding)
 
 
 def files_named(*given: str | None) -> list[Path]:

@@ -67,7 +67,9 @@ def uplift(
         if stakes:
             answer = answer.policy(stakes.cost, stakes.value).answer
         if out is not None:
-            scored = _scored(answer, stakes, source.data, source.types, sheet=source.sheet)
+            scored = _scored(
+                answer, stakes, source.data, source.types, sheet=source.sheet, encoding=source.encoding
+            )
     if out is not None:
         _write(scored, out)
     output.deliver(answer)

@@ -144,6 +144,8 @@ class Table:
         values, described, given = {}, {}, {}
         for name, position in positions.items():
             given[name] = self._as_given(raw[str(position)], position)
+            if name.startswith("^") and name.endswith("$"):  # polars would take it for a pattern
+                continue
             with suppress(InputError), self._reading(position, name) as reading:
                 typed = read_cells(raw[str(position)], reading, count)
                 described[name], values[name] = describe(typed, count, reading), typed
