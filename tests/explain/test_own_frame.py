@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 import xgboost
 from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
@@ -227,3 +228,28 @@ def test_each_column_has_its_own_form(tmp_path, form):
         **{name: "$" + cleaned[name].astype(str) for name in ("price", "fee")}, Y=outcome
     )
     assert effect(model, saved(written, form, tmp_path), "price", 2, 1) == pytest.approx(3)
+
+
+@pytest.mark.parametrize("imputed", [False, True])
+@pytest.mark.parametrize("fitted_on", ["pandas", "polars"])
+def test_a_blank_in_text_is_the_one_that_the_encoder_knows(fitted_on, imputed):
+    """To scikit-learn, NaN, None and pandas' NA are three values."""
+    frame = pd.DataFrame({"T": of_three("a", "b", np.nan, dtype=object), "Y": WHICH * 1.5})
+    in_polars = pl.from_pandas(frame)
+    steps = [SimpleImputer(strategy="constant")] * imputed + [OneHotEncoder(handle_unknown="ignore")]
+    model = make_pipeline(*steps, LinearRegression())
+    model.fit((frame if fitted_on == "pandas" else in_polars)[["T"]], frame["Y"])
+    for data in [in_polars] + [frame, frame.astype({"T": "string"})] * (fitted_on == "pandas"):
+        subject = subject_of(model, data)
+        assert subject.predictor.predict(subject.given) == pytest.approx(
+            subject.rows.frame["Y"].to_numpy(), abs=1e-4
+        )
+
+
+def test_a_model_that_knows_an_empty_cell_as_empty_text_gets_that(tmp_path):
+    frame = pd.DataFrame({"T": of_three("NA", "EU", ""), "Y": WHICH * 1.5})
+    model = make_pipeline(OneHotEncoder(), LinearRegression()).fit(frame[["T"]], frame["Y"])
+    subject = subject_of(model, saved(frame, "csv", tmp_path))
+    assert subject.predictor.predict(subject.given) == pytest.approx(
+        subject.rows.frame["Y"].to_numpy(), abs=1e-4
+    )

@@ -15,7 +15,7 @@ from askcause.explain.encoding import distinct
 from askcause.explain.features import is_function, own_names
 from askcause.explain.own_frame import OwnFrame, plain_pandas
 from askcause.explain.predictor import Connection, model_errors
-from askcause.explain.recorded import pandas_categories
+from askcause.explain.recorded import blanks_are_nan, pandas_categories
 
 _Conversion: TypeAlias = Callable[[pl.DataFrame], Any]
 
@@ -70,13 +70,17 @@ def _offers(model: Any, data: pl.DataFrame, own: OwnFrame) -> Iterator[_Conversi
     if not is_function(model) and not own_names(model):
         yield pl.DataFrame.to_numpy
         return
-    recorded = pandas_categories(model)
+    recorded, text = (
+        pandas_categories(model),
+        [one.name for one in data if one.dtype in (pl.String, pl.Categorical)],
+    )
+    if (gappy := [name for name in text if data[name].has_nulls()]) and blanks_are_nan(model):
+        own = own.with_nan_in(gappy)
     if (own.in_polars and not recorded) or not find_spec("pandas"):
         yield pl.DataFrame.clone
     if find_spec("pandas"):
         yield from (own.to_pandas, plain_pandas)
         named = [name for name in data.columns if {name, name.replace(" ", "_")} & recorded]
-        text = [cells.name for cells in data if cells.dtype in (pl.String, pl.Categorical)]
         for names in filter(None, dict.fromkeys(map(frozenset, (named, named + text, text)))):
             yield _AsCategories(own, {name: distinct(data[name]) for name in sorted(names)})
         yield pl.DataFrame.clone

@@ -29,6 +29,8 @@ def forms_of(
     """The likeliest first. One that the model lists stands alone."""
     if own.name not in typed or own.dtype.is_numeric() or own.dtype in (pl.Date, pl.Datetime):
         return [own]
+    if in_file and own.dtype == pl.String and share_known(pl.Series([""])):
+        own = own.rename("").fill_null("").rename(own.name)
     found = [own, typed[own.name]]
     if own.dtype == pl.String:
         found.insert(0 if in_file else 1, _as_pandas_reads(own))
@@ -82,10 +84,12 @@ def _as_pandas_reads(own: pl.Series) -> pl.Series:
 
 
 def _stand_in(attempt: Attempt, columns: Sequence[Sequence[pl.Series]], refusal: InputError) -> Trial:
-    """Every column in its last form, or all but one."""
-    last = pl.DataFrame([forms[-1] for forms in columns])
-    others = [last.with_columns(form) for forms in columns for form in forms[:-1]]
-    for given in [last, *others] if others else []:
+    """One column in another form; else every column in its last, or all but one."""
+    first, last = (pl.DataFrame([forms[end] for forms in columns]) for end in (0, -1))
+    offers = [first.with_columns(form) for forms in columns for form in forms[1:]]
+    if sum(len(forms) > 1 for forms in columns) > 1:
+        offers += [last, *(last.with_columns(form) for forms in columns for form in forms[:-1])]
+    for given in offers:
         with suppress(InputError):
             return attempt(given)
     raise refusal

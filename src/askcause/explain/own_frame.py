@@ -1,6 +1,6 @@
 """Rows, which are held in polars, as the user's own kind of frame with its types, orders and zones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -24,6 +24,15 @@ class OwnFrame:
 
         made = [self._makers.get(cells.name, _with_its_order)(cells) for cells in frame]
         return pandas.DataFrame({column.name: column for column in made})
+
+    def with_nan_in(self, names: Collection[str]) -> "OwnFrame":
+        """In pandas, with these columns of text plain. A category's blank is NaN already."""
+        kept = {
+            name: one
+            for name, one in self.columns.items()
+            if name not in names or one.dtype.name == "category"
+        }
+        return OwnFrame(columns=kept)
 
     @cached_property
     def _makers(self) -> dict[str, Callable[[pl.Series], Any]]:

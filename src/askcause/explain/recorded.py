@@ -1,5 +1,6 @@
 """The categories that a fitted model, or any step inside it, records from its training."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,11 +14,21 @@ _VERBS = ("fit", "predict", "predict_proba")
 def share_known(model: Any, name: str, cells: pl.Series) -> float:
     """The largest share of these cells that any one of the model's lists of categories holds."""
     filled = cells.rename("").drop_nulls()
+    lists = [set(known) for column, known in _category_lists(model) if column in (name, None)]
+    if not lists or filled.is_empty():
+        return 0
     tally = filled.value_counts().rows()
-    lists = (set(known) for column, known in _category_lists(model) if column in (name, None))
-    return max((sum(rows for cell, rows in tally if cell in known) for known in lists), default=0) / (
-        len(filled) or 1
-    )
+    return float(max(sum(rows for cell, rows in tally if cell in known) for known in lists) / len(filled))
+
+
+def blanks_are_nan(model: Any) -> bool:
+    """Whether its encoders and imputers of text know a blank as NaN alone, and not as None or pandas' NA."""
+    named = [
+        one for _, known in _category_lists(model) if getattr(known, "dtype", None) == "O" for one in known
+    ]
+    named += [step.missing_values for step in _steps(model) if _imputes_text(step)]
+    has_nan = any(isinstance(one, float) and math.isnan(one) for one in named)
+    return has_nan and not any(one is None or type(one).__name__ == "NAType" for one in named)
 
 
 def pandas_categories(model: Any) -> set[str]:
@@ -39,6 +50,12 @@ def _category_lists(model: Any) -> Iterator[tuple[str | None, Any]]:
         lists = vars(step).get("categories_", vars(step).get("pandas_categorical"))
         if isinstance(lists, list):
             yield from zip(vars(step).get("feature_names_in_", [None] * len(lists)), lists, strict=False)
+
+
+def _imputes_text(step: Any) -> bool:
+    return (
+        hasattr(step, "missing_values") and getattr(getattr(step, "statistics_", None), "dtype", None) == "O"
+    )
 
 
 def _steps(model: Any) -> Iterator[Any]:
