@@ -23,7 +23,7 @@ _OUT_HELP = "Write the table's rows in order, each with its uplift, as .csv, .ts
 Cost: TypeAlias = Annotated[
     float | None, flag(QUESTION, "AMOUNT", "The cost of treating one row: decide whom to treat.")
 ]
-Worth: TypeAlias = Annotated[
+UnitValue: TypeAlias = Annotated[
     float | None,
     flag(
         QUESTION, "AMOUNT", "What one more unit of the outcome is worth: 1 by default, negative to avoid it."
@@ -45,7 +45,7 @@ def uplift(
         list[str] | None, flag(QUESTION, "NAME", "What the effect may depend on.", several=True)
     ] = None,
     cost: Cost = None,
-    value: Worth = None,
+    value: UnitValue = None,
     adjust: flags.Adjust = None,
     estimator: Annotated[str, flag(flags.METHOD, "NAME", "auto, single_model or two_models.")] = "auto",
     out: Annotated[str | None, flag(OUTPUT, "FILE", _OUT_HELP)] = None,
@@ -82,7 +82,7 @@ def predict(
     *,
     out: Annotated[str, flag(OUTPUT, "FILE", _OUT_HELP)],
     cost: Cost = None,
-    value: Worth = None,
+    value: UnitValue = None,
     types: flags.Types = None,
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,

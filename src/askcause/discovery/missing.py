@@ -69,7 +69,7 @@ def _new_plan(before: Plan, amended: Graph) -> str | None:
         return "The question could not be answered."
     if after.route == before.route and str(after.formula) == str(before.formula):
         return None
-    return None if after.route == before.route == "adjustment" and _holds(before, amended) else after.method
+    return None if after.adjusts and before.adjusts and _holds(before, amended) else after.method
 
 
 def _holds(before: Plan, amended: Graph) -> bool:

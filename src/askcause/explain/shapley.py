@@ -11,6 +11,7 @@ from askcause.core.progress import tracked
 from askcause.explain.draws import draw_rows
 from askcause.explain.encoding import ranks
 from askcause.explain.predictor import BATCH_ROWS, Predictor, Scale, model_errors, only
+from askcause.explain.walks import gains, with_reverses
 
 _STEPS = 400_000  # the predictions to spend, unless that leaves fewer than the least number of walks
 _LEAST_WALKS, _MOST_WALKS = 32, 500
@@ -84,11 +85,10 @@ def _walked_shap(
     # Columns take their turns by name, so that their order in the table does not matter.
     turns = np.random.default_rng([seed, 1]).random((walks // 2, rows.width)).argsort(axis=1)
     turns = turns[:, np.argsort(np.argsort(rows.columns))]
-    # Neighbouring walks run in opposite orders, which cancels most of the error from interactions.
-    turns = np.stack([turns, rows.width - 1 - turns], axis=1).reshape(walks, rows.width)
+    orders = with_reverses(turns.argsort()).reshape(walks, rows.width)
     at_start = predictor.predict(starts)
     batches = list(rows.iter_slices(max(1, BATCH_ROWS // (walks * rows.width))))
-    shares = [_walk(predictor, batch, starts, at_start, turns) for batch in tracked(batches, "SHAP values")]
+    shares = [_walk(predictor, batch, starts, at_start, orders) for batch in tracked(batches, "SHAP values")]
     method = (
         f"SHAP values are estimated from {walks} background rows, each with its own order of the columns."
     )
@@ -106,21 +106,18 @@ def _spread_rows(
 
 
 def _walk(
-    predictor: Predictor, rows: pl.DataFrame, starts: pl.DataFrame, at_start: Floats, turns: Ints
+    predictor: Predictor, rows: pl.DataFrame, starts: pl.DataFrame, at_start: Floats, orders: Ints
 ) -> Floats:
-    """`turns[walk, column]` is the step at which the column changes."""
+    """`orders[walk, step]` is the column that changes."""
     both = pl.concat([starts, rows], how="vertical_relaxed")
     codes = np.column_stack([ranks(column) for column in both])
     # A step that swaps a value for the same one needs no prediction.
     row, walk, step = np.nonzero(
-        np.take_along_axis(
-            codes[starts.height :, None] != codes[: starts.height], turns.argsort()[None], axis=2
-        )
+        np.take_along_axis(codes[starts.height :, None] != codes[: starts.height], orders[None], axis=2)
     )
-    sources = np.where(turns[walk] <= step[:, None], starts.height + row[:, None], walk[:, None])
+    sources = np.where(orders.argsort()[walk] <= step[:, None], starts.height + row[:, None], walk[:, None])
     after = predictor.predict(pl.DataFrame([column[sources[:, i]] for i, column in enumerate(both)]))
-    is_first = np.diff(row * starts.height + walk, prepend=-1) != 0
-    before = np.where(is_first, at_start[walk], np.roll(after, 1))
+    changes = gains(after, np.tile(at_start, rows.height), row * starts.height + walk)
     shares = np.zeros(rows.shape)
-    np.add.at(shares, (row, turns.argsort()[walk, step]), after - before)
+    np.add.at(shares, (row, orders[walk, step]), changes)
     return shares / starts.height

@@ -74,6 +74,11 @@ class TreatmentQuestion(Question):
         """The `by` variables."""
         return self.estimand.groups
 
+    @property
+    def given(self) -> tuple[str, ...]:
+        """The variables that the answer is conditional on: `where`, `by` and `context`."""
+        return self.estimand.given
+
 
 def plan(question: Question, graph: object, *, adjust: str | Iterable[str] = "optimal") -> Plan:
     """How the graph answers a question. It needs no data.

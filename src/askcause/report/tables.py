@@ -2,12 +2,12 @@
 
 import math
 import textwrap
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
+from rich.cells import cell_len
 
 from askcause.core.values import INTERVAL_COLUMNS
 from askcause.core.words import WIDTH, inert, rounded, shown
@@ -26,7 +26,7 @@ class Column:
 
     @property
     def width(self) -> int:
-        return max(map(_width, [self.name, *self.cells]))
+        return max(map(cell_len, [self.name, *self.cells]))
 
 
 def columns_of(frame: pl.DataFrame, confidence: float) -> list[Column]:
@@ -118,12 +118,7 @@ def _aligned(column: Column) -> list[str]:
     width = column.width
 
     def padded(cell: str) -> str:
-        gap = " " * (width - _width(cell))
+        gap = " " * (width - cell_len(cell))
         return gap + cell if column.numeric else cell + gap
 
     return [padded(column.name), "-" * width, *map(padded, column.cells)]
-
-
-def _width(text: str) -> int:
-    """How many cells of a terminal `text` fills."""
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

@@ -12,7 +12,7 @@ from networks import Made, binary, random_network, with_random_tables
 
 import askcause as ac
 from askcause.questions.attribution import summary, summed
-from askcause.questions.attribution.orders import draw_pairs, joining_chances
+from askcause.questions.attribution.orders import draw_pairs, joining_probabilities
 
 FRONT_DOOR = [("T", "M"), ("M", "Y"), ("L", "T"), ("L", "Y")]
 NAPKIN = [("W", "Z"), ("Z", "X"), ("X", "Y"), ("L", "W"), ("L", "X"), ("K", "W"), ("K", "Y")]
@@ -158,7 +158,7 @@ def test_drawn_orders_are_as_likely_as_each_other():
     before[:, 4] = False  # a chain of four, and one free player that may stand in any of five places
     places = (draw_pairs(before, 2_000, np.random.default_rng(0)) == 4).mean(axis=(0, 1))
     assert places == pytest.approx(np.full(5, 0.2), abs=0.025)
-    assert joining_chances(before)[[0, 1, 3, 7, 15], 4] == pytest.approx(np.full(5, 0.2))
+    assert joining_probabilities(before)[[0, 1, 3, 7, 15], 4] == pytest.approx(np.full(5, 0.2))
 
 
 def test_flow():

@@ -24,7 +24,7 @@ from askcause.questions.base import plan
 from askcause.questions.effect import Effect
 
 # Two numbers differ if chance would set them so far apart in fewer than this share of runs.
-CHANCE = 0.001
+SIGNIFICANCE = 0.001
 # A SHAP value is all but nil below this share of the largest.
 NEGLIGIBLE = 0.1
 PUBLISHED_ECONOMY_EFFECT = -0.028
@@ -95,7 +95,7 @@ def _about_economy(findings: Findings) -> Iterator[Claim]:
         ASKCAUSE,
         "Effect finds those three numbers in the sample that SHAP explained",
         listed(map(_points, economy["estimate"])),
-        bool((gaps < quantile(1 - CHANCE / 2, float("inf"))).all()),
+        bool((gaps < quantile(1 - SIGNIFICANCE / 2, float("inf"))).all()),
     )
 
 
@@ -157,7 +157,7 @@ def _means(estimates: pl.DataFrame, *cell: str) -> pl.DataFrame:
     """Each method's mean over the samples, and what can be said of it beyond chance."""
     samples = estimates["sample"].n_unique()
     mean, exact = pl.col("estimate").mean(), pl.col("exact").first()
-    margin = quantile(1 - CHANCE / 2, samples - 1) * pl.col("estimate").std() / samples**0.5
+    margin = quantile(1 - SIGNIFICANCE / 2, samples - 1) * pl.col("estimate").std() / samples**0.5
     return estimates.group_by("method", *cell).agg(
         mean=mean,
         exact=exact,

@@ -30,7 +30,7 @@ class Evidence:
 
     Attributes:
         context: The columns of `covariates` that the uplift may depend on.
-        chance: The probability of the level, given that a row has one of the two.
+        propensity: The probability of the level, given that a row has one of the two.
         reweighting: One over the probability of the row's own arm: negative at the baseline, 0 at neither.
     """
 
@@ -40,7 +40,7 @@ class Evidence:
     outcome: Floats
     treated: Mask
     untreated: Mask
-    chance: Floats
+    propensity: Floats
     reweighting: Floats
     settings: Settings
     fold_count: int
@@ -74,7 +74,7 @@ class Evidence:
             self.outcome[kept],
             self.treated[kept],
             self.untreated[kept],
-            self.chance[kept],
+            self.propensity[kept],
             self.reweighting[kept],
             self.settings,
             fold_count,

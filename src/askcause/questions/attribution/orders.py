@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints, Mask
+from askcause.explain.walks import with_reverses
 from askcause.questions.attribution.structure import Structure
 
 
@@ -20,7 +21,7 @@ def members(players: int) -> Ints:
     return (np.arange(2**players)[:, None] >> np.arange(players)) & 1
 
 
-def joining_chances(before: Mask) -> Floats:
+def joining_probabilities(before: Mask) -> Floats:
     """[s, i] is the share of the allowed orders in which player i finds exactly coalition s before it."""
     inside = members(len(before))
     may_join = (inside == 0) & ((1 - inside) @ before == 0)
@@ -39,9 +40,7 @@ def draw_pairs(before: Mask, pairs: int, rng: np.random.Generator) -> Ints:
     players = len(before)
     orders = np.tile(np.arange(players), (2 * pairs, 1))
     if not before.any():
-        # An order and its reverse together share out any interaction of two players exactly.
-        first = rng.permuted(orders[:pairs], axis=1)
-        return np.stack([first, first[:, ::-1]], axis=1)
+        return with_reverses(rng.permuted(orders[:pairs], axis=1))
     # Picking any free player next would favour some orders. Swaps of neighbours settle on all alike.
     for sweep in range(50 + math.ceil(players**2 * math.log(players))):
         left, right = orders[:, sweep % 2 : -1 : 2], orders[:, sweep % 2 + 1 :: 2]

@@ -7,6 +7,7 @@ import numpy as np
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Ints
 from askcause.core.progress import tracked
+from askcause.explain.walks import gains
 from askcause.questions.attribution.background import GROUPS, draw_background
 from askcause.questions.attribution.variables import combinations
 from askcause.questions.attribution.walks import Side, Walk
@@ -44,7 +45,7 @@ class Sampled:
         self.base = float(self.background.weights[0] @ self.background.predicted)
         # For the background's noise, and for the explained row's: evenly spread, and never quite 0 or 1.
         evenly = np.broadcast_to((np.arange(size)[:, None] + 0.5) / size, (2, size, len(world.mechanisms)))
-        self.luck = rng.permuted(evenly, axis=1)
+        self.uniform = rng.permuted(evenly, axis=1)
 
     def shares(self, codes: Floats) -> Floats:
         """[0, row, column] is a share. Each later layer is the same without one group of the background."""
@@ -70,15 +71,16 @@ class Sampled:
         """Each explained row beside each background row of the block."""
         world, others = self.world, np.tile(block, len(codes))
         start, end = world.state(self.background.codes[others]), world.state(codes.repeat(len(block), axis=0))
-        noises = world.noises(world.state(self.background.codes[block]), self.luck[0, block])
+        noises = world.noises(world.state(self.background.codes[block]), self.uniform[0, block])
         spread = {name: np.concatenate([noise] * len(codes)) for name, noise in noises.items()}
-        return Side(start, spread), Side(end, world.noises(end, self.luck[1, others]))
+        return Side(start, spread), Side(end, world.noises(end, self.uniform[1, others]))
 
-    def _walked(self, order: Ints, start: Side, end: Side, last: Floats) -> Floats:
+    def _walked(self, order: Ints, start: Side, end: Side, at_start: Floats) -> Floats:
         steps, target = list(self.walk.steps(order, start, end)), self.world.target
         reached = target.at(np.hstack([step.inputs for step in steps])).reshape(len(steps), -1)
-        credits = np.zeros((self.walk.width, len(last)))
-        for step, value in zip(steps, reached, strict=True):
-            credits[list(step.credited)] += value - last
-            last = last if step.aside else value
+        aside = np.array([step.aside for step in steps])
+        changes = gains(reached, at_start[None], np.zeros(len(steps), np.int64), aside)
+        credits = np.zeros((self.walk.width, len(at_start)))
+        for step, change in zip(steps, changes, strict=True):
+            credits[list(step.credited)] += change
         return credits

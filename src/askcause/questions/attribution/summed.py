@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from askcause.core.kinds import Floats, Mask
-from askcause.questions.attribution.orders import joining_chances, members
+from askcause.questions.attribution.orders import joining_probabilities, members
 from askcause.questions.attribution.structure import Slot
 from askcause.questions.attribution.variables import Variable, combinations
 from askcause.questions.attribution.world import World
@@ -47,11 +47,11 @@ class Summed:
 
     def shares(self, codes: Floats) -> Floats:
         """[0, row, player]; if `split`, the players' direct parts follow their shares."""
-        chances = joining_chances(self.before)
-        batches = np.array_split(codes, 1 + len(codes) * len(chances) // _CELLS_AT_ONCE)
-        return np.vstack([self._shares(batch, chances) for batch in batches])[None]
+        probabilities = joining_probabilities(self.before)
+        batches = np.array_split(codes, 1 + len(codes) * len(probabilities) // _CELLS_AT_ONCE)
+        return np.vstack([self._shares(batch, probabilities) for batch in batches])[None]
 
-    def _shares(self, codes: Floats, chances: Floats) -> Floats:
+    def _shares(self, codes: Floats, probabilities: Floats) -> Floats:
         shape, players = self.worths.shape, self.worths.ndim
         strides = np.array([math.prod(shape[axis + 1 :]) for axis in range(players)])
         steps_back = (np.array(shape) - 1 - codes) * strides
@@ -59,8 +59,8 @@ class Summed:
         worths = self.worths.ravel()[places]
         shares = np.zeros((2, players, len(codes)))
         for player in range(players):
-            found = np.flatnonzero(chances[:, player])
-            joined, weight = found | (1 << player), chances[found, player]
+            found = np.flatnonzero(probabilities[:, player])
+            joined, weight = found | (1 << player), probabilities[found, player]
             shares[:, player] = np.einsum("s,sr", weight, worths[joined] - worths[found], order="C")
             if player in self.unspread:
                 alone = self.unspread[player].ravel()[places[joined]]
@@ -92,7 +92,9 @@ class _Formula:
         cells = np.zeros(len(codes), dtype=np.int64)
         for column, size in zip(codes.T, shape, strict=False):
             cells = cells * size + column.astype(np.int64)
-        self.root_chances: Floats = np.bincount(cells, weight, math.prod(shape)).reshape(shape) / weight.sum()
+        self.root_probabilities: Floats = (
+            np.bincount(cells, weight, math.prod(shape)).reshape(shape) / weight.sum()
+        )
 
     def worths(self, unspread: str | None = None) -> Floats:
         target, players = self.world.target, len(self.names)
@@ -138,8 +140,8 @@ class _Formula:
             needed = [label for label in axes if label in merged]
             kept = [axis for axis in range(players) if axis not in unset] + spare
             place = tuple(slice(-1) if is_set else -1 for is_set in chosen)
-            chances = _contracted((self.root_chances, axes), (np.ones(()), []), needed)
-            worths[place] = _contracted((values, merged), (chances, needed), kept)
+            probabilities = _contracted((self.root_probabilities, axes), (np.ones(()), []), needed)
+            worths[place] = _contracted((values, merged), (probabilities, needed), kept)
         return worths
 
     def _label(self, slot: Slot) -> int:

@@ -66,7 +66,7 @@ class Shift:
     least: float
     greatest: float
 
-    def noise(self, own: Floats, state: State, luck: Floats) -> Floats:
+    def noise(self, own: Floats, state: State, uniform: Floats) -> Floats:
         """What makes each row come out as `own`."""
         return np.column_stack([own, self.function(state)])
 
@@ -80,14 +80,14 @@ class Shift:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """A discrete variable's chances are laid end to end, and its noise is a point among them."""
+    """A discrete variable's probabilities are laid end to end, and its noise is a point among them."""
 
     function: Function
 
-    def noise(self, own: Floats, state: State, luck: Floats) -> Floats:
-        """The point at `luck`, from 0 to 1, along the stretch of each row's `own` value."""
-        chances, at = self.function(state), (np.arange(len(own)), own.astype(np.int64))
-        return np.asarray(chances.cumsum(axis=1)[at] - luck * chances[at])
+    def noise(self, own: Floats, state: State, uniform: Floats) -> Floats:
+        """The point at `uniform`, from 0 to 1, along the stretch of each row's `own` value."""
+        probabilities, at = self.function(state), (np.arange(len(own)), own.astype(np.int64))
+        return np.asarray(probabilities.cumsum(axis=1)[at] - uniform * probabilities[at])
 
     def value(self, state: State, noise: Floats) -> Floats:
         passed = self.function(state).cumsum(axis=1)[:, :-1] < noise[:, None]
@@ -116,11 +116,11 @@ class World:
         columns = dict(zip(self.variables, np.ascontiguousarray(codes.T), strict=True))
         return {Slot(name, natural): columns[name] for name in columns for natural in (False, True)}
 
-    def noises(self, state: State, luck: Floats) -> dict[str, Floats]:
-        """Each mechanism's noise in rows as they are. `luck` has a column for each mechanism."""
+    def noises(self, state: State, uniform: Floats) -> dict[str, Floats]:
+        """Each mechanism's noise in rows as they are. `uniform` has a column for each mechanism."""
         return {
             name: mechanism.noise(state[Slot(name)], state, drawn)
-            for (name, mechanism), drawn in zip(self.mechanisms.items(), luck.T, strict=True)
+            for (name, mechanism), drawn in zip(self.mechanisms.items(), uniform.T, strict=True)
         }
 
 
@@ -180,13 +180,13 @@ class Modeller:
         modelled = [1] if variable.size == 2 else range(variable.size)
         parts = [self.learnt(name, reads, (own == code).astype(float)) for code in modelled]
 
-        def chances(inputs: Floats) -> Floats:
+        def probabilities(inputs: Floats) -> Floats:
             each = [part.compute(inputs) for part in parts]
-            # No chance is quite 0, so that every row's own value has a stretch.
+            # No probability is quite 0, so that every row's own value has a stretch.
             found = np.maximum(np.column_stack([1 - each[0]] * (variable.size == 2) + each), _LEAST_CHANCE)
             return np.asarray(found / found.sum(axis=1, keepdims=True))
 
-        return Choice(Function(reads, self._variables(reads), chances))
+        return Choice(Function(reads, self._variables(reads), probabilities))
 
     def _variables(self, reads: Sequence[Slot]) -> tuple[Variable, ...]:
         return tuple(self.variables[slot.name] for slot in reads)

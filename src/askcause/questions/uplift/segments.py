@@ -109,7 +109,10 @@ def _binned(column: Column, values: pl.Series, weight: Floats) -> _Binned:
 
 
 def _grown(binned: Sequence[_Binned], uplift: Floats, weight: Floats) -> list[_Node]:
-    """Split whichever leaf gains most, again and again."""
+    """Split whichever leaf gains most, again and again.
+
+    A library's tree can limit a rule's columns only by its depth, which mimics the model less well.
+    """
     centred = uplift - np.average(uplift, weights=weight)
     nodes = [_Node(None, np.ones(len(uplift), dtype=bool), {})]
     splits = {0: _best_split(nodes[0], binned, centred, weight)}
