@@ -156,3 +156,23 @@ def test_a_path_too_long_to_spell_is_still_there_to_look_up():
     assert plan.paths["v0"].nodes == tuple(names[:51])
     assert "consequence of v150" in plan.reasons["v199"]
     assert pickle.loads(pickle.dumps(plan)) == plan
+
+
+def test_a_misspelt_column_is_shown_in_its_stage():
+    with pytest.raises(
+        ac.InputError, match=r"Did you mean 'Visit'\? The graph has it in stage 2, after Call"
+    ):
+        study("stages { Age; Call Vist; Churn }")
+
+
+def test_a_study_with_no_graph_offers_stages_of_its_own_columns():
+    with pytest.raises(ac.InputError) as error:
+        ac.Study(NETWORK.counts(), counts="rows")
+    assert str(error.value).split("\n")[1] == "Study(data, 'stages { Age Call Churn Use; Visit }')"
+
+
+def test_a_stored_answer_keeps_its_stages(tmp_path):
+    answer = study().ask(ac.Effect("Call", on="Churn"))
+    answer.save(tmp_path / "effect.askcause")
+    plan = ac.load(tmp_path / "effect.askcause").plan
+    assert (plan.graph.stages, plan.method) == (answer.plan.graph.stages, answer.plan.method)

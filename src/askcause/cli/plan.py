@@ -31,6 +31,7 @@ def plan(
     latent: flags.Latent = None,
     adjust: flags.Adjust = None,
     alternatives: Annotated[int, flag(METHOD, "N", "How many other valid sets to list.")] = 5,
+    encoding: flags.Encoding = None,
     json: flags.Json = False,
     plot: flags.Plot = None,
 ) -> None:
@@ -47,7 +48,7 @@ def plan(
         raise InputError("A mediation (--through) takes no --by, --where or --instrument. Leave those out.")
     check_picture(plot)
     check_targets([plot], files_named(graph))
-    causal = read_graph(graph, latent)
+    causal = read_graph(graph, latent, encoding)
     if plot is not None and not any([treatment, on, by, where, through, instrument, adjust, json]):
         write_picture(causal.plot(), plot)
         warn(causal.warnings)
