@@ -23,12 +23,14 @@ def seconds(make: Callable[[], object], question: ac.Effect) -> float:
     return min(times)
 
 
-def staged(stages: int) -> dict[str, object]:
-    """From the text, so that making the edges is counted."""
+def staged(stages: int, *, parsed: bool) -> dict[str, object]:
+    """Unless the text is `parsed` first, making its 19,900 edges is counted too."""
     size = len(COLUMNS) // stages
-    text = "; ".join(" ".join(COLUMNS[at : at + size]) for at in range(0, len(COLUMNS), size))
-    taken = seconds(lambda: f"stages {{ {text} }}", ac.Effect(COLUMNS[100], on=COLUMNS[-1]))
-    return {"graph": f"200 columns in {stages} stages", "seconds": f"{taken:.3f}", f"against {SHORT}": ""}
+    groups = "; ".join(" ".join(COLUMNS[at : at + size]) for at in range(0, len(COLUMNS), size))
+    make = partial(ac.Graph.parse if parsed else str, f"stages {{ {groups} }}")
+    taken = seconds(make, ac.Effect(COLUMNS[100], on=COLUMNS[-1]))
+    graph = f"200 columns in {stages} stages, from {'a Graph' if parsed else 'text'}"
+    return {"graph": graph, "seconds": f"{taken:.3f}", f"against {SHORT}": ""}
 
 
 def chain(asked: str, ends: Callable[[int], tuple[int, int]]) -> dict[str, object]:
@@ -47,7 +49,7 @@ def chain(asked: str, ends: Callable[[int], tuple[int, int]]) -> dict[str, objec
 
 def measure() -> list[dict[str, object]]:
     return [
-        *map(staged, (5, 200)),
+        *(staged(stages, parsed=parsed) for stages in (5, 200) for parsed in (True, False)),
         chain("end to end", lambda length: (0, length - 1)),
         chain("one link in the middle", lambda length: (length // 2, length // 2 + 1)),
     ]
