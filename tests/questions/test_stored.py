@@ -21,8 +21,9 @@ from askcause.questions import QUESTIONS
 CASES = Path(__file__).parents[1] / "cases"
 FORMAT_1 = CASES / "format-1" / "uplift-trees.askcause"
 AS_SHOWN = {
-    one.pop("name"): one
-    for one in map(json.loads, (CASES / "format-1" / "as-shown.jsonl").read_text("utf-8").splitlines())
+    f"{folder}/{one['name']}": one
+    for folder in ("format-1", "format-2")
+    for one in map(json.loads, (CASES / folder / "as-shown.jsonl").read_text("utf-8").splitlines())
 }
 NETWORK = ac.Network(RENEWAL_BIF, latent=["Loyalty"])
 ROWS = NETWORK.sample(5_000)
@@ -103,27 +104,27 @@ def holds(new, old):
 
 
 @pytest.mark.parametrize("name", AS_SHOWN)
-def test_a_file_of_format_1_opens_whole(name, tmp_path):
-    """as-shown.jsonl has the text and the JSON that release 1.0.0 gave for each file."""
-    answer = ac.load(CASES / "format-1" / f"{name}.askcause")
+def test_a_kept_file_opens_whole(name, tmp_path):
+    """as-shown.jsonl has each file's JSON when it was saved, and for format 1 the text of release 1.0.0."""
+    answer = ac.load(CASES / f"{name}.askcause")
     assert holds(json.loads(answer.to_json()), AS_SHOWN[name]["json"])
-    assert str(answer) == AS_SHOWN[name]["text"]
-    if name in ("audit", "attribution-flow", "response-dose"):  # these draw from frames of their own
+    if "text" in AS_SHOWN[name]:
+        assert str(answer) == AS_SHOWN[name]["text"]
+    if name in ("format-1/audit", "format-1/response-dose", "format-2/attribution-flow"):  # these have frames
         assert answer.plot().axes
     answer.save(tmp_path / "anew")
     assert ac.load(tmp_path / "anew").to_json() == answer.to_json()
 
 
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
 @pytest.mark.parametrize("name", ["uplift-cells", "uplift-blanks"])
-def test_an_uplift_of_format_1_scores_rows_as_it_did(name, tmp_path):
+def test_a_kept_uplift_scores_rows_as_release_1_did(name, folder):
     rows, answer = (
         pl.read_csv(CASES / "format-1" / f"{name}.csv"),
-        ac.load(CASES / "format-1" / f"{name}.askcause"),
+        ac.load(CASES / folder / f"{name}.askcause"),
     )
-    answer.save(tmp_path / "anew")
     assert rows["uplift"].n_unique() > 1
-    for one in (answer, ac.load(tmp_path / "anew")):
-        assert one.predict(rows) == pytest.approx(rows["uplift"].to_numpy(), abs=1e-12)
+    assert answer.predict(rows) == pytest.approx(rows["uplift"].to_numpy(), abs=1e-12)
 
 
 @given(
