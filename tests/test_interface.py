@@ -16,21 +16,23 @@ from askcause.cli import main
 REFERENCE = (Path(__file__).parent.parent / "docs" / "reference.md").read_text(encoding="utf-8")
 
 CALLS = [
-    "Study(data, graph, *, learner=None, counts=None, weights=None, cluster=None, types=None, "
-    "sheet=None, seed=0, confidence=0.95, scheduler=None)",
+    "Study(data, graph=None, *, learner=None, counts=None, weights=None, cluster=None, types=None, "
+    "sheet=None, encoding=None, seed=0, confidence=0.95, scheduler=None)",
     "Study.ask(question, *, adjust='optimal', estimator='auto', model=None)",
     "Study.audit(model=None, *, on, event=None)",
     "Study.check(question=None)",
-    "Network(path, *, latent=())",
+    "Network(path, *, latent=(), encoding=None)",
     "Network.ask(question)",
     "Network.sample(rows, seed=0)",
     "Graph.parse(text)",
-    "Graph.read(path)",
+    "Graph.read(path, *, encoding=None)",
+    "Graph.staged(stages, *, randomised=())",
+    "Graph.plot()",
     "Graph.of(edges, *, nodes=(), latent=(), kind=None, discovered=None)",
     "Graph.save(path)",
     "plan(question, graph, *, adjust='optimal')",
-    "discover(data, *, method='miic', tiers=None, required=None, forbidden=None, columns=None, "
-    "counts=None, types=None, sheet=None, resamples=None, seed=0)",
+    "discover(data, *, method='miic', stages=None, tiers=None, required=None, forbidden=None, columns=None, "
+    "counts=None, types=None, sheet=None, encoding=None, resamples=None, seed=0)",
     "load(path)",
     "Effect(treatment, on, *, level=None, baseline=None, by=None, where=None, among='all', "
     "scale='difference', instrument=None, event=None)",
@@ -48,7 +50,7 @@ EVERY_ANSWER = (
     "question | finding | table | warnings | method | readings | plot() | to_text(*, warnings=True) | "
     "to_json() | to_html() | save(path)"
 )
-READING = "types=None, sheet=None"
+READING = "types=None, sheet=None, encoding=None"
 OWN_MEMBERS = {
     "effect": "plan | estimate | interval | sensitivity(against=None)",
     "sensitivity": "plan | estimate | interval | robustness_value | benchmarks",
@@ -57,8 +59,8 @@ OWN_MEMBERS = {
     "uplift": f"plan | predict(data=None, *, {READING}) | policy(cost, value=1)",
     "drivers": "plans",
     "possible_effects": "plans",
-    "attribution": f"plans | shares(rows=None, *, part='total', {READING}) | waterfall(row) | plot_graph() | "
-    "to_shap(rows=None)",
+    "attribution": f"plans | shares(rows=None, *, part='total', {READING}) | waterfall(row) | "
+    "plot_graph() | to_shap(rows=None)",
     "audit": "plans | verdicts | to_summary()",
     "check": "",
 }
@@ -68,14 +70,16 @@ OTHER_MEMBERS = {
     "policy": f"cost | value | share | rules | agreement | gains | answer | treat(data=None, *, {READING})",
     "plan": "question | route | method | adjustment | covariates | mediators | context | stages | features | "
     "formula | roles | reasons | paths | assumptions | warnings | alternatives(limit=10) | plot()",
-    "graph": "nodes | edges | observed | latent | kind | parents | children | discovered | warnings",
+    "graph": "nodes | edges | observed | latent | kind | parents | children | discovered | warnings | "
+    "stages | randomised | removed",
     "edge": "a | symbol | b | stability",
     "warning": "code | message",
     "refusal": "reason | remedies",
 }
 
 SHARED_FLAGS = (
-    "data graph latent counts weights cluster types sheet seed confidence scheduler json report plot save"
+    "data graph latent counts weights cluster types sheet encoding seed confidence scheduler "
+    "json report plot save"
 )
 QUESTION_FLAGS = {
     "effect": "treatment on level baseline event by where among scale instrument sensitivity "
@@ -91,10 +95,10 @@ QUESTION_FLAGS = {
 }
 OTHER_FLAGS = {
     "demo": "report json",
-    "plan": "graph latent treatment on by where through instrument adjust alternatives json plot",
-    "predict": "out cost value types sheet",
-    "discover": "out tiers required forbidden method resamples seed columns counts types sheet",
-    "simulate": "rows out latent seed",
+    "plan": "graph latent encoding treatment on by where through instrument adjust alternatives json plot",
+    "predict": "out cost value types sheet encoding",
+    "discover": "out stages tiers required forbidden method resamples seed columns counts types sheet encoding",
+    "simulate": "rows out latent encoding seed",
     "paper": "out quick",
 }
 
