@@ -348,3 +348,8 @@ def test_a_zipped_file_is_measured_unzipped(tmp_path, suffix):
 def test_a_named_encoding_serves_any_file_but_one_in_unicode(tmp_path, saved_in):
     (tmp_path / "n.bif").write_bytes(BIF.replace("yes", "Łódź").encode(saved_in))
     assert read_network(tmp_path / "n.bif", "cp1250").states["Y"] == ("no", "Łódź")
+
+
+def test_an_accent_is_the_same_whole_or_apart(tmp_path):
+    mixed = BIF.replace("yes", "e\u0301", 1).replace("yes", "\u00e9")
+    assert read(tmp_path, mixed).states["B"] == ("no", "\u00e9")

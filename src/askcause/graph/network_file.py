@@ -1,5 +1,7 @@
 """A Bayesian network's file to plain arrays."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,14 +21,15 @@ from askcause.graph.networks.markup import read_xdsl, read_xmlbif
 from askcause.graph.networks.node import Node, check_names, refuse_large_tables
 from askcause.graph.sources import read_bytes, read_text, suffix_of
 
+# Each with a mark that stands once for a variable, so that too many are refused before any parsing.
 _TEXT_READERS = {
-    ".bif": read_bif,
-    ".bifxml": read_xmlbif,
-    ".xmlbif": read_xmlbif,
-    ".dsl": read_dsl,
-    ".xdsl": read_xdsl,
-    ".net": read_hugin,
-    ".jgum": read_jgum,
+    ".bif": (read_bif, r"type\s++discrete"),
+    ".bifxml": (read_xmlbif, "</VARIABLE>"),
+    ".xmlbif": (read_xmlbif, "</VARIABLE>"),
+    ".dsl": (read_dsl, "NAMESTATES"),
+    ".xdsl": (read_xdsl, "</cpt>"),
+    ".net": (read_hugin, r"potential\s*+\("),
+    ".jgum": (read_jgum, r'[\]}]",'),
 }
 NETWORK_SUFFIXES = (*_TEXT_READERS, ".bgum")
 MOST_BYTES = 50_000_000
@@ -61,7 +64,10 @@ def read_parents(path: PathLike, encoding: str | None = None) -> Mapping[str, Se
 def _read_nodes(path: PathLike, encoding: str | None) -> list[Node]:
     suffix = suffix_of(path)
     if suffix in _TEXT_READERS:
-        found = _TEXT_READERS[suffix]("\n".join(read_text(path, MOST_BYTES, encoding).splitlines()))
+        (reader, mark), text = _TEXT_READERS[suffix], read_text(path, MOST_BYTES, encoding)
+        with _faults_of(path):
+            check_limit(len(re.findall(mark, text)), MOST_VARIABLES, "variables")
+        found = reader(unicodedata.normalize("NFC", "\n".join(text.splitlines())))
     else:
         found = read_bgum(read_bytes(path, MOST_BYTES))
     if suffix not in NETWORK_SUFFIXES:

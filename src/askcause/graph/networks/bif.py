@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from askcause.core.kinds import Floats
-from askcause.graph.draft import MOST_EDGES, MOST_VARIABLES, check_limit
+from askcause.graph.draft import MOST_EDGES, check_limit
 from askcause.graph.networks.node import Node, refuse_large_tables
 
 _ALIAS = re.compile(r"hex_([0-9a-f]+)_")
@@ -22,7 +22,6 @@ _BIF_NAMES = re.compile(
 
 def read_bif(text: str) -> Iterator[Node]:
     plain = _BIF_ASIDES.sub(lambda aside: aside[1] or "\n" * aside[0].count("\n"), text)
-    check_limit(len(re.findall(r"\btype\s++discrete\b", plain)), MOST_VARIABLES, "variables")
     aliased = _with_aliases(plain)
     _check_size(aliased)
     import pyagrum
