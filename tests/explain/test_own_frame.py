@@ -253,3 +253,11 @@ def test_a_model_that_knows_an_empty_cell_as_empty_text_gets_that(tmp_path):
     assert subject.predictor.predict(subject.given) == pytest.approx(
         subject.rows.frame["Y"].to_numpy(), abs=1e-4
     )
+
+
+def test_a_form_that_only_avoids_an_error_is_named(tmp_path):
+    """As text, the stores are categories to LightGBM, but none that it knows."""
+    frame = pd.DataFrame({"store": of_three("01", "02", "03"), "size": np.arange(ROWS) % 4, "Y": WHICH * 1.5})
+    features = frame[["store", "size"]].astype(int).astype({"store": "category"})
+    model = lightgbm.LGBMRegressor(**LIGHT).fit(features, frame["Y"] + frame["size"])
+    assert "refuses store as it is, and ignores it" in warned(model.predict, saved(frame, "csv", tmp_path))

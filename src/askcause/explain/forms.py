@@ -60,6 +60,9 @@ def accepted(
             elif rival.heeds(form.name) and not trial.agrees_with(rival):
                 ours, theirs = _first_difference(trial.given[form.name], form)
                 doubts.append(f"In {form.name} the model is given {ours}, which it tells from {theirs}.")
+    for first, *_ in columns:
+        if not _alike(first, trial.given[first.name]) and not trial.heeds(first.name):
+            doubts.append(f"The model refuses {first.name} as it is, and ignores it in another form.")
     return trial, [Notice("spellings", f"{doubt} {_TO_BE_SURE}") for doubt in doubts]
 
 
