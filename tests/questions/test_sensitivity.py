@@ -67,7 +67,11 @@ def test_it_agrees_with_doubleml_on_the_same_predictions(among, score):
     [ours] = answer.sensitivity(against=[]).table.to_dicts()
     fitted = answer._result.fitted
     data = doubleml.DoubleMLData(fitted.sample.rows.frame.to_pandas(), "Y", "T")
-    predictions = {"ml_g0": fitted.predicted[0,], "ml_g1": fitted.predicted[1,], "ml_m": fitted.chance[1,]}
+    predictions = {
+        "ml_g0": fitted.predicted[0,],
+        "ml_g1": fitted.predicted[1,],
+        "ml_m": fitted.propensity[1,],
+    }
     model = doubleml.DoubleMLIRM(data, *LINEAR, score=score)
     model.fit(external_predictions={"T": {name: one[:, None] for name, one in predictions.items()}})
     elements = model.sensitivity_elements

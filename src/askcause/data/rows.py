@@ -17,7 +17,8 @@ class Rows:
 
     `count` says how many of the table's rows each stands for. `weight` is the sum of their survey weights and
     `weight_squares` the sum of the squares; without weights both equal `count`. `cluster` numbers the
-    clusters from 0. Blanks are nulls, never NaN.
+    clusters from 0. Blanks are nulls, never NaN. Where rows seem to have been copied, `copies` says how many
+    times each stands.
     """
 
     frame: pl.DataFrame
@@ -27,6 +28,7 @@ class Rows:
     weight_squares: Floats
     cluster: Ints | None = None
     warnings: tuple[Notice, ...] = ()
+    copies: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.count)
@@ -35,6 +37,11 @@ class Rows:
     def total(self) -> int:
         """The number of the table's rows that these stand for."""
         return round(float(self.count.sum()))
+
+    @property
+    def independent(self) -> Floats:
+        """The counts, less any copies."""
+        return self.count if self.copies is None else self.count / self.copies
 
     @property
     def weighted(self) -> bool:
@@ -60,6 +67,7 @@ class Rows:
             weight=self.weight[positions],
             weight_squares=self.weight_squares[positions],
             cluster=None if self.cluster is None else self.cluster[positions],
+            copies=None if self.copies is None else self.copies[positions],
         )
 
     def select(self, names: Iterable[str]) -> "Rows":

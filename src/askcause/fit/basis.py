@@ -9,10 +9,11 @@ from typing import Literal
 
 import numpy as np
 
-from askcause.core.kinds import Floats
+from askcause.core.kinds import Floats, Ints
 from askcause.fit.task import Features
 
 MOST_LEVELS = 60
+LEAST_SHARE_OF_A_LEVEL = 0.01  # among more than so many
 KNOTS = 41
 WAVES = 9
 DECAY = 1.5
@@ -27,36 +28,19 @@ class Shape:
     A `line` or a `curve` first maps the column from `points` to `heights`, and is flat beyond them. The line
     is that number; between two neighbouring values it is a step. The curve is its first Chebyshev
     polynomials: cosine waves, each fainter than the last, so that one penalty favours smoothness. `levels`
-    mark the codes in `points`, and `blank` marks NaN.
+    mark the codes in `points`, and `blank` marks NaN. `groups` mark every code: too many for a dense design.
     """
 
     column: int
-    kind: Literal["line", "curve", "levels", "blank"]
+    kind: Literal["line", "curve", "levels", "blank", "groups"]
     width: int = 1
     points: tuple[float, ...] = ()
     heights: tuple[float, ...] = ()
 
-    def expand(self, values: Floats) -> Floats:
-        """One row for each of this shape's numbers, which keeps them contiguous."""
+    def codes(self, values: Floats) -> Ints:
+        """Each row's group, or -1."""
         x = values[:, self.column]
-        if self.kind == "blank":
-            return np.isnan(x)[None].astype(float)
-        if self.kind == "levels":
-            return np.array([x == code for code in self.points], dtype=float)
-        if self.kind == "line":
-            (least, greatest), (low, high) = self.points, self.heights
-            expanded = low + (np.clip(x[None], least, greatest) - least) / (greatest - least) * (high - low)
-        else:
-            expanded = np.ones((self.width + 1, len(x)))
-            expanded[1] = np.interp(x, self.points, self.heights)
-            twice = 2 * expanded[1]
-            for wave in range(2, self.width + 1):
-                np.multiply(twice, expanded[wave - 1], out=expanded[wave])
-                expanded[wave] -= expanded[wave - 2]
-            expanded = expanded[1:]
-            expanded *= 2 / np.arange(1, self.width + 1)[:, None] ** DECAY
-        expanded[:, np.isnan(x)] = 0
-        return expanded
+        return np.where(x < self.width, x, -1).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -84,6 +68,15 @@ class Basis:
     def __init__(self, values: Floats, precision: type = np.float64) -> None:
         self.values, self.precision = values, precision
         self._expanded: dict[object, Floats] = {}
+        self._first_waves: dict[object, Floats] = {}
+        self._source: tuple[Basis, Ints | slice] | None = None
+
+    def take(self, rows: Ints | slice) -> "Basis":
+        """Some of the rows. They share the first wave of each curve, which is most of the cost."""
+        values = self.values[rows] if isinstance(rows, slice) else self.values.T.take(rows, axis=1).T
+        part = Basis(values, self.precision)
+        part._source = self, rows
+        return part
 
     def design(self, terms: Sequence[Term]) -> Floats:
         """The design matrix, transposed: one row for each coefficient."""
@@ -102,8 +95,39 @@ class Basis:
         # A curve of few waves is the top of the same curve with more.
         key = (shape.column, shape.kind, shape.points)
         if len(self._expanded.get(key, ())) < shape.width:
-            self._expanded[key] = shape.expand(self.values).astype(self.precision, copy=False)
+            self._expanded[key] = self._rows_of(shape).astype(self.precision, copy=False)
         return self._expanded[key][: shape.width]
+
+    def _rows_of(self, shape: Shape) -> Floats:
+        """One row for each of the shape's numbers, which keeps them contiguous."""
+        x = self.values[:, shape.column]
+        if shape.kind == "blank":
+            return np.isnan(x)[None]
+        if shape.kind == "levels":
+            return np.asarray(x == np.array(shape.points)[:, None])
+        if shape.kind == "line":
+            (least, greatest), (low, high) = shape.points, shape.heights
+            expanded = low + (np.clip(x[None], least, greatest) - least) * ((high - low) / (greatest - least))
+        else:
+            expanded = np.empty((shape.width + 1, len(x)), self.precision)
+            expanded[0], expanded[1] = 1, self._first_wave(shape)
+            twice = 2 * expanded[1]
+            for wave in range(2, shape.width + 1):
+                np.multiply(twice, expanded[wave - 1], out=expanded[wave])
+                expanded[wave] -= expanded[wave - 2]
+            expanded = expanded[1:]
+            expanded *= (2 / np.arange(1, shape.width + 1)[:, None] ** DECAY).astype(self.precision)
+        if (blank := np.isnan(x)).any():
+            expanded[:, blank] = 0
+        return np.asarray(expanded)
+
+    def _first_wave(self, shape: Shape) -> Floats:
+        if self._source:
+            return self._source[0]._first_wave(shape)[self._source[1]]
+        if (key := (shape.column, shape.points)) not in self._first_waves:
+            wave = np.interp(self.values[:, shape.column], shape.points, shape.heights)
+            self._first_waves[key] = wave.astype(self.precision, copy=False)
+        return self._first_waves[key]
 
 
 def design(terms: Sequence[Term], values: Floats) -> Floats:
@@ -140,8 +164,18 @@ def choose_terms(shapes: Sequence[Shape], treatments: int, most_columns: int) ->
     return tuple(terms)
 
 
-def shapes_of(features: Features, weight: Floats, waves: int = 0) -> Iterator[Shape]:
-    """Every shape that a column allows, with curves of up to `waves` waves. The target plays no part."""
+def groups_of(features: Features) -> list[Shape]:
+    """The covariates with too many categories for a mark each, those with the most first."""
+    sizes = list(enumerate(features.categories))[features.treatments :]
+    many = [Shape(column, "groups", size) for column, size in sizes if size > MOST_LEVELS]
+    return sorted(many, key=lambda shape: -shape.width)
+
+
+def shapes_of(features: Features, weight: Floats, waves: int = 0, marks: int = 0) -> Iterator[Shape]:
+    """Every dense shape that a column allows, with curves of up to `waves` waves. The target plays no part.
+
+    Of a column of groups, the large ones get a mark, or as many as `marks` says.
+    """
     for column, categories in enumerate(features.categories):
         x = features.values[:, column]
         filled = ~np.isnan(x)
@@ -152,9 +186,11 @@ def shapes_of(features: Features, weight: Floats, waves: int = 0) -> Iterator[Sh
             continue
         mass = np.bincount(position, weight[filled]).astype(float) + 1e-12
         if categories:
-            most = len(distinct) if column < features.treatments else MOST_LEVELS
-            commonest = np.sort(distinct[np.argsort(-mass, kind="stable")[:most]])
-            yield Shape(column, "levels", len(commonest), tuple(commonest.tolist()))
+            most = len(distinct)
+            if column >= features.treatments and categories > MOST_LEVELS:
+                most = marks or np.count_nonzero(mass > LEAST_SHARE_OF_A_LEVEL * mass.sum())
+            if commonest := sorted(distinct[np.argsort(-mass, kind="stable")[:most]].tolist()):
+                yield Shape(column, "levels", len(commonest), tuple(commonest))
             continue
         yield _line(column, distinct, mass)
         if waves and len(distinct) > 2:

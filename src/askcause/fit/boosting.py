@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
-from askcause.fit.task import Fold, Task, evenly, logistic
+from askcause.fit.basis import groups_of
+from askcause.fit.task import Features, Fold, Task, evenly, logistic
 from askcause.fit.threads import side_by_side
 
 if TYPE_CHECKING:
@@ -29,11 +30,7 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
     import lightgbm
 
     settings = _settings(task)
-    categorical = [column for column, size in enumerate(task.features.categories) if size]
-    binned = lightgbm.Dataset(
-        task.features.values, task.target, categorical_feature=categorical, params=settings
-    )
-    binned.construct()
+    binned = dataset(task.features, task.target, settings).construct()
 
     def part(rows: Ints, weight: Floats, start: Floats) -> "Dataset":
         subset = binned.subset([])
@@ -71,6 +68,23 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
     return [lightgbm.Booster(model_str=text) for text in texts]
 
 
+def repeatable(seed: int) -> dict[str, Any]:
+    """LightGBM's settings for silent trees that are the same on any machine, with leaves sized by weight."""
+    same = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": seed}
+    return same | {"min_data_in_leaf": 1, "verbosity": -1}
+
+
+def dataset(
+    features: Features, target: Floats, settings: dict[str, Any], weight: Floats | None = None
+) -> "Dataset":
+    import lightgbm
+
+    categorical = [column for column, size in enumerate(features.categories) if size]
+    return lightgbm.Dataset(
+        features.values, target, weight=weight, categorical_feature=categorical, params=settings
+    )
+
+
 def _judge(fold: Fold) -> Fold:
     """Enough of the held-out rows to tell when to stop."""
     kept = evenly(len(fold.rows), MOST_JUDGING_ROWS)
@@ -84,7 +98,7 @@ def _loss(task: Task, fold: Fold, start: Floats) -> float:
 
 
 def _settings(task: Task) -> dict[str, Any]:
-    rows = float(task.weight.sum())
+    rows, groups = float(task.weight.sum()), {shape.column for shape in groups_of(task.features)}
     # Leaves are sized by weight, not by counted rows; a binary row weighs p(1 - p).
     rate = float(np.average(task.target, weights=task.weight))
     row_weight = max(rate * (1 - rate), 0.02) if task.binary else 1.0
@@ -92,7 +106,6 @@ def _settings(task: Task) -> dict[str, Any]:
         "objective": "binary" if task.binary else "l2",
         "learning_rate": 0.1 if rows <= 50_000 else 0.2,
         "num_leaves": 8 if rows <= 20_000 else 31,
-        "min_data_in_leaf": 1,
         "min_sum_hessian_in_leaf": 15 * row_weight,
         "lambda_l2": 5 * row_weight,
         "max_delta_step": 2.0 if task.binary else 0.0,
@@ -102,9 +115,7 @@ def _settings(task: Task) -> dict[str, Any]:
         "min_data_per_group": 1,
         "cat_smooth": 1,
         "feature_pre_filter": False,
-        "num_threads": 1,
-        "deterministic": True,
-        "force_col_wise": True,
-        "seed": task.seed,
-        "verbosity": -1,
+        # Splits on so many groups would only fit noise, and the linear part has their intercepts.
+        "feature_contri": [float(column not in groups) for column in range(len(task.features.categories))],
+        **repeatable(task.seed),
     }

@@ -14,8 +14,8 @@ from askcause.fit import default
 from askcause.fit.calibration import calibrated
 from askcause.fit.cells import CellMeans, fit_cell_means
 from askcause.fit.custom import MOST_TRAINING_ROWS, CustomLearner
-from askcause.fit.folds import folds_and_repeats, split
-from askcause.fit.task import Features, Fold, Model, Task
+from askcause.fit.folds import folds_and_repeats, lies_within, split
+from askcause.fit.task import Deriving, Features, Fold, Model, Task
 from askcause.fit.threads import one_blas_thread, side_by_side
 
 ROWS_AT_ONCE = 200_000
@@ -80,12 +80,18 @@ class CrossFitter:
         learner: CustomLearner | None,
         seed: int,
         folds: int | None = None,
+        groups: Sequence[Ints] = (),
     ) -> None:
-        """With `folds`, the rows are split just once into so many: quicker, for work that takes many fits."""
+        """With `folds`, the rows are split just once into so many: quicker, for work that takes many fits.
+
+        `groups` are the codes of the categorical covariates, which a model must meet in order to adjust for.
+        So clusters are held out whole unless one of those lies within them.
+        """
         self.count = count
         # Without weights one array serves as both, which matters beside a huge table.
         self.weight = count if np.array_equal(count, weight) else weight * (count.sum() / weight.sum())
-        self.cluster = cluster
+        nested = cluster is not None and any(lies_within(group, cluster, count) for group in groups)
+        self.cluster, self.within_clusters, self._groups = None if nested else cluster, nested, groups
         self.learner = learner
         self.seed = seed
         self._folds_and_repeats = (folds, 1) if folds else folds_and_repeats(count.sum())
@@ -94,8 +100,20 @@ class CrossFitter:
     @cached_property
     def folds(self) -> list[Fold]:
         rng, (folds, repeats) = np.random.default_rng(self.seed), self._folds_and_repeats
-        dealt = [fold for _ in range(repeats) for fold in split(self.count, self.cluster, folds, rng)]
+        strata = max(self._groups, key=np.max, default=None)
+        dealt = [fold for _ in range(repeats) for fold in split(self.count, self.cluster, folds, rng, strata)]
         return [fold for fold in dealt if len(fold.rows)]
+
+    def among_peers(self, learnt_from: Mask) -> Mask:
+        """The rows whose held-out models met each of their groups, among the rows `learnt_from`."""
+        met = np.ones(len(self.count), dtype=bool)
+        for fold in self.folds if self._groups else ():
+            training, _ = fold.training(self.count * learnt_from)
+            for group in self._groups:
+                met[fold.rows] &= (
+                    np.bincount(group[training], minlength=group.max() + 1)[group[fold.rows]] > 0
+                )
+        return met
 
     def fit(
         self,
@@ -121,10 +139,17 @@ class CrossFitter:
                 f"There are too few {units} to fit a model on some and test it on others. Get more."
             )
         self._used_folds = True
+        return Fit(task, self._fitted(task), self.folds)
+
+    def _fitted(self, task: Task) -> Sequence[Model]:
+        features = task.features
+        if features.derived:
+            models = self._fitted(replace(task, features=features.expanded()))
+            return [Deriving(model, features.treatments, features.derived) for model in models]
         if self.learner:
-            return Fit(task, self.learner.fit(task, self.folds), self.folds)
+            return self.learner.fit(task, self.folds)
         with one_blas_thread():
-            return Fit(task, default.fit_default(task, self.folds), self.folds)
+            return default.fit_default(task, self.folds)
 
     def cells_by_fold(self, features: Features, target: Floats, weight: Floats | Mask) -> Fit | None:
         """Cell means for each fold, made without it; None unless every cell is well filled."""
@@ -138,16 +163,18 @@ class CrossFitter:
             models.append(means)
         return Fit(task, models, self.folds)
 
-    def chances(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], bool]:
+    def propensities(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], bool]:
         """Calibrated held-out probabilities of some exclusive events, and whether they are cell means."""
         complementary = len(happened) == 2 and bool((happened[0] | happened[1]).all())
-        chances, cell_means = [], True
-        for event in tracked(happened[1:] if complementary else happened, "Modelling who is treated"):
+        propensities, cell_means = [], True
+        for event in tracked(happened[1:] if complementary else happened, "Modelling propensities"):
             fit = self.fit(features, event.astype(float))
-            chance = fit.held_out()
-            chances.append(chance if fit.cell_means else calibrated(chance, fit.task.target, self.weight))
+            propensity = fit.held_out()
+            propensities.append(
+                propensity if fit.cell_means else calibrated(propensity, fit.task.target, self.weight)
+            )
             cell_means &= fit.cell_means
-        return [1 - chances[0], chances[0]] if complementary else chances, cell_means
+        return [1 - propensities[0], propensities[0]] if complementary else propensities, cell_means
 
     def __str__(self) -> str:
         """A sentence on the models fitted so far."""
@@ -156,6 +183,7 @@ class CrossFitter:
         folds, repeats = self._folds_and_repeats
         splits = f" and averaged over {repeats} splits" if repeats > 1 else ""
         told = f"Models: {self.learner or default.DESCRIPTION}, cross-fitted over {folds} folds{splits}"
+        told += ", dealt within clusters so that every model meets every group" * self.within_clusters
         training = 1 - 1 / folds
         if self.learner and self.count.sum() * training > MOST_TRAINING_ROWS:
             told += f"; each learnt from a sample of {counted(MOST_TRAINING_ROWS, 'row')}"

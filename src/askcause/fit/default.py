@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from askcause.core.kinds import Floats, Ints
-from askcause.fit.basis import WAVES, choose_terms, coarser, shapes_of, tamed
+from askcause.core.kinds import Floats
+from askcause.fit.basis import WAVES, Basis, choose_terms, coarser, shapes_of, tamed
 from askcause.fit.boosting import boost
 from askcause.fit.linear import Linear, fit_linear, most_columns
 from askcause.fit.products import WAVES_IN_A_PRODUCT
@@ -42,30 +42,38 @@ class Boosted:
 
 def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
     """One model for each fold, fitted without it."""
-    shift, scale, standard = 0.0, 1.0, task
-    if not task.binary:
-        shift = float(np.average(task.target, weights=task.weight))
-        scale = float(np.sqrt(np.average((task.target - shift) ** 2, weights=task.weight))) or 1.0
-        standard = replace(task, target=(task.target - shift) / scale)
-    spaced = _spaced(task, np.arange(len(task.target)), task.weight)
-    shapes = list(shapes_of(spaced.features, spaced.weight, WAVES))
-    terms = choose_terms(shapes, task.features.treatments, most_columns(len(spaced.target)))
-    if task.binary:  # log-odds that run on along a long tail give chances near 0, and so huge weights
+    shift, scale, standard = _standardised(task)
+    spaced = evenly(len(task.target), MOST_LINEAR_ROWS)
+    shapes = list(shapes_of(task.features.take(spaced), task.weight[spaced], WAVES))
+    terms = choose_terms(shapes, task.features.treatments, most_columns(len(spaced)))
+    if task.binary:  # log-odds that run on along a long tail give propensities near 0, and so huge weights
         terms = tuple(term.mapped(tamed) for term in terms)
     factors = [coarser(tamed(shape), WAVES_IN_A_PRODUCT) for shape in shapes]
+    basis = Basis(task.features.values, np.float32)  # twice as fast, in half the memory
 
     def linear_part(fold: Fold) -> tuple[Linear, Floats]:
-        linear = fit_linear(_spaced(standard, *fold.training(task.weight)), terms, factors)
-        return linear, linear.score(task.features.values)
+        rows, weight = fold.training(task.weight)
+        kept = evenly(len(rows), MOST_LINEAR_ROWS)
+        part, target = basis.take(rows[kept]), standard.target[rows[kept]]
+        features = replace(task.features, values=part.values)
+        linear = fit_linear(
+            replace(task, features=features, target=target, weight=weight[kept]), part, terms, factors
+        )
+        return linear, linear.score(basis.values, basis)
 
     # Beside a huge table there is memory for only one design matrix at a time.
     parts = map(linear_part, folds) if len(task.target) > HUGE_TABLE else side_by_side(linear_part, folds)
     linears, starts = zip(*parts, strict=True)
+    basis = Basis(basis.values)  # frees the waves
     trees = boost(standard, folds, starts)
     return [Boosted(*parts, task.binary, shift, scale) for parts in zip(linears, trees, strict=True)]
 
 
-def _spaced(task: Task, rows: Ints, weight: Floats) -> Task:
-    """The task on as many of `rows` as the linear model takes."""
-    kept = evenly(len(rows), MOST_LINEAR_ROWS)
-    return task.on(rows[kept], weight[kept])
+def _standardised(task: Task) -> tuple[float, float, Task]:
+    """The shift and scale that undo it. Two values are ordered by the first row, so their coding is moot."""
+    if task.binary:
+        flipped = task.target[np.argmax(task.weight > 0)] == 1
+        return (0.0, -1.0, replace(task, target=1 - task.target)) if flipped else (0.0, 1.0, task)
+    shift = float(np.average(task.target, weights=task.weight))
+    scale = float(np.sqrt(np.average((task.target - shift) ** 2, weights=task.weight))) or 1.0
+    return shift, scale, replace(task, target=(task.target - shift) / scale)

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askcause.core.kinds import Floats
-from askcause.fit.basis import Basis, Shape, Term, design, finer, total_width
+from askcause.core.kinds import Floats, Ints
+from askcause.fit.basis import Basis, Shape, Term, finer, groups_of, total_width
 from askcause.fit.products import called_for
+from askcause.fit.ridge import GroupEffects, Posterior
 from askcause.fit.steps import StepSearch
 from askcause.fit.task import Task, logistic
 
@@ -31,15 +32,22 @@ ROWS_AT_ONCE = 8_192
 
 @dataclass(frozen=True, eq=False)
 class Linear:
+    """The terms of the family `groups` come last."""
+
     terms: tuple[Term, ...]
     coefficients: Floats
 
-    def score(self, values: Floats) -> Floats:
-        """The linear predictor: the mean, or the log-odds."""
-        scores = np.empty(len(values))
+    def score(self, values: Floats, basis: Basis | None = None) -> Floats:
+        """The linear predictor: the mean, or the log-odds. `basis` is one of these same rows."""
+        dense = [term for term in self.terms if term.family != "groups"]
+        basis, scores, end = basis or Basis(values), np.empty(len(values)), total_width(dense)
+        slopes = self.coefficients[:end].astype(basis.precision)
         for start in range(0, len(values), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            scores[part] = self.coefficients @ design(self.terms, values[part])
+            scores[part] = slopes @ basis.take(part).design(dense)
+        for term in self.terms[len(dense) :]:
+            start, end = end, end + term.width
+            scores += np.append(self.coefficients[start:end], 0)[term.shapes[0].codes(values)]
         return scores
 
 
@@ -48,20 +56,20 @@ def most_columns(rows: int) -> int:
     return int(np.clip(np.sqrt(MOST_MULTIPLICATIONS / rows), *COLUMN_BUDGET))
 
 
-def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> Linear:
+def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequence[Shape]) -> Linear:
     """Fit `terms`, drop the idle ones, add what the residuals call for, and fit again.
 
     They may call for steps, for products of those and of `factors`, and for more waves in a product.
     A numeric target should have a spread near 1.
     """
-    ridge, search, most = _Ridge(task), StepSearch(task), most_columns(len(task.target))
+    ridge, search, most = _Ridge(task, basis), StepSearch(task), most_columns(len(task.target))
     ridge.fit(terms, steps=4)
     for _ in range(SEARCHES):
         kept, residual = ridge.working_terms(), task.target - ridge.fitted()
         steps = [step for step in search.steps(residual) if step not in factors]
         factors = [*factors, *steps]
         terms = [*kept, *(Term((step,), "step") for step in steps)]
-        terms += called_for(task, residual, factors, terms, max(most - total_width(terms), most // 4))
+        terms += called_for(task, basis, residual, factors, terms, max(most - total_width(terms), most // 4))
         for term in ridge.saturated_products():
             if total_width([*terms, term.mapped(finer)]) - term.width <= most:
                 terms[terms.index(term)] = term.mapped(finer)
@@ -72,21 +80,27 @@ def fit_linear(task: Task, terms: Sequence[Term], factors: Sequence[Shape]) -> L
         # Confounding that is shrunk away biases an effect, while noise in its place only averages out.
         confounding = [all(shape.column >= treatments for shape in term.shapes) for term in ridge.terms]
         ridge.variance[confounding] *= UNDERSMOOTHING
+        ridge.group_variance *= UNDERSMOOTHING if task.binary else FREE_VARIANCE
     ridge.fit(ridge.working_terms(), steps=1, updates=1)
-    return Linear(ridge.terms, ridge.coefficients)
+    groups = [Term((shape,), "groups") for shape in ridge.group_shapes]
+    return Linear((*ridge.terms, *groups), np.append(ridge.coefficients, ridge.intercepts))
 
 
 class _Ridge:
     """Penalised Newton steps, with updates of the penalties between them. Each fit starts from the last."""
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.basis = Basis(task.features.values, np.float32)  # twice as fast, in half the memory
+    def __init__(self, task: Task, basis: Basis) -> None:
+        self.task, self.basis = task, basis
         self.terms: tuple[Term, ...] = ()
-        self.coefficients = self.variance = self.freedom = np.empty(0)
-        self.noise = 1.0
+        self.coefficients = self.variance = self.freedom = self.intercepts = np.empty(0)
+        self.noise, self.gram, self.curvature = 1.0, np.empty((0, 0)), task.weight
+        self.moved = task.binary
         rate = (task.weight @ task.target + 0.5) / (task.weight.sum() + 1)
         self.scores = np.full(len(task.target), np.log(rate / (1 - rate)) if task.binary else 0.0)
+        self.group_shapes = shapes = groups_of(task.features)
+        self.group_variance = np.full(len(shapes), 0.3)
+        codes, sizes = [shape.codes(basis.values) for shape in shapes], [shape.width for shape in shapes]
+        self.groups = GroupEffects(codes, sizes) if shapes else None
 
     def fitted(self) -> Floats:
         return logistic(self.scores) if self.task.binary else self.scores
@@ -102,37 +116,59 @@ class _Ridge:
         return sorted(full, key=lambda term: -used[term])
 
     def fit(self, terms: Sequence[Term], steps: int, updates: int = 3) -> None:
-        learnt = dict(zip(self.terms, self.variance, strict=True))
+        learnt, earlier = dict(zip(self.terms, self.variance, strict=True)), self._earlier_places(terms)
         first = [FREE_VARIANCE if term.family == "free" else FIRST_VARIANCE for term in terms]
         self.terms, self.variance = tuple(terms), np.array(list(map(learnt.get, terms, first)))
         matrix, target, weight = self.basis.design(terms), self.task.target, self.task.weight
-        moved = True
-        for _ in range(steps):
+        for step in range(steps):
             fitted = self.fitted()
-            if moved:  # the Gram matrix is the costly part, and an old one leads to the same fit
-                curvature = weight * np.maximum(fitted * (1 - fitted), 1e-6) if self.task.binary else weight
-                gram = _gram(matrix, curvature)
-            moments = matrix @ (curvature * self.scores + weight * (target - fitted)).astype(np.float32)
-            for _ in range(updates):
-                self._solve_and_learn(gram / self.noise, moments / self.noise)
-            change = self.coefficients.astype(np.float32) @ matrix - self.scores
-            moved = self.task.binary and np.abs(change).max() > SMALL_CHANGE
+            if self.moved:  # the Gram matrix is the costly part, and an old one leads to the same fit
+                self.curvature, earlier = weight * np.maximum(fitted * (1 - fitted), 1e-6), earlier * 0 - 1
+            if self.moved or not step:
+                self.gram = _gram(matrix, self.curvature, self.gram, earlier)
+                if self.groups:
+                    self.groups.weigh(matrix, self.curvature)
+            change = self._newton(matrix, self.curvature * self.scores + weight * (target - fitted), updates)
+            change -= self.scores
+            self.moved = self.task.binary and np.abs(change).max() > SMALL_CHANGE
             if self.task.binary:
                 self.scores += np.clip(change, -3, 3)  # a full step overshoots where the target is rare
             else:
                 self.scores += change
-                spare = max(weight.sum() - self.freedom.sum(), 1)
-                self.noise = max(weight @ (target - self.scores) ** 2 / spare, 1e-6)
+                used = self.freedom.sum() + (self.groups.freedom.sum() if self.groups else 0)
+                self.noise = max(weight @ (target - self.scores) ** 2 / max(weight.sum() - used, 1), 1e-6)
+
+    def _earlier_places(self, terms: Sequence[Term]) -> Ints:
+        """Where each of these terms' columns stood in the last fit, or -1."""
+        widths = [term.width for term in self.terms]
+        start = dict(zip(self.terms, np.cumsum(widths) - widths, strict=True))
+        places = [
+            start[term] + np.arange(term.width) if term in start else [-1] * term.width for term in terms
+        ]
+        return np.concatenate(places)
+
+    def _newton(self, matrix: Floats, sums: Floats, updates: int) -> Floats:
+        """The scores of a weighted least-squares fit, where `sums` are its weights times its target."""
+        # The diagonal is raised past what single precision can lose.
+        gram, moments = self.gram + 3e-5 * np.diag(np.diag(self.gram)), matrix @ sums.astype(np.float32)
+        if groups := self.groups:
+            gram, moments = groups.absorbed(gram, moments, sums, self.group_variance / self.noise)
+        for _ in range(updates):
+            self._solve_and_learn(gram / self.noise, moments / self.noise)
+        scores: Floats = (self.coefficients.astype(np.float32) @ matrix).astype(float)
+        if groups:
+            self.intercepts = groups.given(self.coefficients)
+            size = np.bincount(groups.column_of, self.intercepts**2)
+            self.group_variance = np.clip(size / np.maximum(groups.freedom, 1e-12), 1e-12, FREE_VARIANCE)
+            scores += self.intercepts @ groups.marks
+        return scores
 
     def _solve_and_learn(self, gram: Floats, moments: Floats) -> None:
         widths = np.array([term.width for term in self.terms])
         families = np.array([term.family for term in self.terms])
         term_of = np.repeat(np.arange(len(widths)), widths)
-        spread = np.sqrt(self.variance[term_of])
-        precision = np.eye(len(gram)) + gram * np.outer(spread, spread)
-        root = _triangular_inverse(np.linalg.cholesky(precision))
-        self.coefficients = spread * (root.T @ (root @ (spread * moments)))
-        self.freedom = np.bincount(term_of, np.maximum(1 - (root**2).sum(axis=0), 1e-12)).astype(float)
+        posterior = Posterior.of(gram, self.variance[term_of])
+        self.coefficients, self.freedom = posterior.mean(moments), np.bincount(term_of, posterior.freedom)
         size = np.bincount(term_of, self.coefficients**2)
         _, family_of = np.unique(families, return_inverse=True)
         usual = (np.bincount(family_of, size) / np.bincount(family_of, self.freedom))[family_of]
@@ -141,23 +177,18 @@ class _Ridge:
         self.variance = np.where(families == "free", FREE_VARIANCE, learnt)
 
 
-def _gram(matrix: Floats, weight: Floats) -> Floats:
-    """The diagonal is raised past what single precision can lose."""
-    gram = np.zeros((len(matrix), len(matrix)))
-    for start in range(0, len(weight), ROWS_AT_ONCE):
+def _gram(matrix: Floats, weight: Floats, known: Floats, places: Ints) -> Floats:
+    """The rows of `matrix` that have `places` in a `known` Gram matrix are not multiplied again."""
+    old, new = np.flatnonzero(places >= 0), np.flatnonzero(places < 0)
+    products = np.zeros((len(new), len(matrix)))
+    for start in range(0, len(weight) if len(new) else 0, ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
-        part = matrix[:, rows] * np.sqrt(weight[rows], dtype=np.float32)
-        gram += part @ part.T
-    return gram + 3e-5 * np.diag(np.diag(gram))
-
-
-def _triangular_inverse(lower: Floats) -> Floats:
-    """By blocks: NumPy has only the general inverse, which does six times the work."""
-    half = len(lower) // 2
-    if half < 24:
-        return np.asarray(np.linalg.inv(lower), dtype=float)
-    inverse = np.zeros_like(lower)
-    inverse[:half, :half] = top = _triangular_inverse(lower[:half, :half])
-    inverse[half:, half:] = bottom = _triangular_inverse(lower[half:, half:])
-    inverse[half:, :half] = -bottom @ lower[half:, :half] @ top
-    return inverse
+        if len(old):
+            products += (matrix[new, rows] * weight[rows].astype(np.float32)) @ matrix[:, rows].T
+        else:  # a symmetric product takes half the time
+            part = matrix[:, rows] * np.sqrt(weight[rows], dtype=np.float32)
+            products += part @ part.T
+    gram = np.empty((len(matrix), len(matrix)))
+    gram[np.ix_(old, old)] = known[np.ix_(places[old], places[old])]
+    gram[new], gram[:, new] = products, products.T
+    return gram

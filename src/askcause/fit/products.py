@@ -13,7 +13,7 @@ MOST_MULTIPLICATIONS = 4e8
 
 
 def called_for(
-    task: Task, residual: Floats, shapes: Sequence[Shape], terms: Sequence[Term], room: int
+    task: Task, basis: Basis, residual: Floats, shapes: Sequence[Shape], terms: Sequence[Term], room: int
 ) -> list[Term]:
     """The products that explain more of the residuals than chance would, in at most `room` columns.
 
@@ -23,14 +23,12 @@ def called_for(
         return []
     factors = [Term((shape,), "product") for shape in shapes]
     stems = [*factors, *(term for term in terms if term.family == "product")]
-    surprise = _surprise(task, residual, stems, factors)
+    z = _score_tests(task, basis, residual, stems, factors)
     # About the largest that so many idle candidates would give. A false one costs little: it gets a penalty.
-    by_chance = np.sqrt(2 * np.log(surprise.size / 2)) - 0.5
+    by_chance = np.sqrt(2 * np.log(z.size / 2)) - 0.5
     known = {frozenset(term.shapes) for term in terms}
     chosen: dict[frozenset[int], Term] = {}
-    for stem, factor in sorted(
-        np.argwhere(surprise > by_chance).tolist(), key=lambda at: -surprise[at[0], at[1]]
-    ):
+    for stem, factor in sorted(np.argwhere(z > by_chance).tolist(), key=lambda at: -z[at[0], at[1]]):
         term = Term((*stems[stem].shapes, shapes[factor]), "product")
         columns = frozenset(shape.column for shape in term.shapes)
         new = (
@@ -42,15 +40,17 @@ def called_for(
     return list(chosen.values())
 
 
-def _surprise(task: Task, residual: Floats, stems: Sequence[Term], factors: Sequence[Term]) -> Floats:
+def _score_tests(
+    task: Task, basis: Basis, residual: Floats, stems: Sequence[Term], factors: Sequence[Term]
+) -> Floats:
     """The score test of each stem times each factor, as a normal deviate, by two matrix products."""
     widths = [np.array([term.width for term in side]) for side in (stems, factors)]
     # Counted rows are sorted, so evenly spaced ones are a fair sample.
     rows = slice(
         None, None, int(len(residual) * widths[0].sum() * widths[1].sum() / MOST_MULTIPLICATIONS) + 1
     )
-    weight, residual, basis = task.weight[rows], residual[rows], Basis(task.features.values[rows], np.float32)
-    left = basis.design(stems)
+    weight, residual = task.weight[rows], residual[rows]
+    left = basis.take(rows).design(stems)
     right = left[: widths[1].sum()]  # the stems begin with the factors
     variance = row_variances(residual, weight)
     scores = left @ (right * (weight * residual).astype(np.float32)).T

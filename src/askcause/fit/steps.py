@@ -62,11 +62,11 @@ class _Gaps:
             return np.asarray(np.interp(share + offset, share, total))
 
         jump = at(WINDOW, score) - 2 * score + at(-WINDOW, score)
-        surprise = np.abs(jump) / np.sqrt(at(WINDOW, variance) - at(-WINDOW, variance) + 1e-30)
-        surprise[[0, -1]] = 0
+        z = np.abs(jump) / np.sqrt(at(WINDOW, variance) - at(-WINDOW, variance) + 1e-30)
+        z[[0, -1]] = 0
         for _ in range(MOST_IN_A_COLUMN):
-            if surprise[best := surprise.argmax()] < BY_CHANCE:
+            if z[best := z.argmax()] < BY_CHANCE:
                 return
-            surprise[np.abs(share - share[best]) < 1.5 * WINDOW] = 0
+            z[np.abs(share - share[best]) < 1.5 * WINDOW] = 0
             height = 2 * float(share[best])
             yield Shape(self.column, "line", 1, tuple(self.sides[best - 1].tolist()), (height - 2, height))

@@ -9,11 +9,13 @@ from msgspec import Meta, Struct
 from askcause.fit.basis import Shape, Term, total_width
 from askcause.fit.cells import CellMeans
 from askcause.fit.default import Boosted
+from askcause.fit.derived import Calendar, Derived, Grouping, Input, Part, Rule
 from askcause.fit.linear import Linear
-from askcause.fit.task import Model
+from askcause.fit.task import Deriving, Model
 from askcause.fit.trees import Finite, Position, Trees, parsed_trees
 
-MOST_COEFFICIENTS = 10_000
+MOST_DENSE_COEFFICIENTS = 10_000
+MOST_DERIVED = 1_000
 
 
 class CustomModelError(Exception):
@@ -30,7 +32,7 @@ class _CellMeans(Struct, tag_field="kind", tag="cell_means"):
 
 class _Shape(Struct):
     column: Position
-    kind: Literal["line", "curve", "levels", "blank"]
+    kind: Literal["line", "curve", "levels", "blank", "groups"]
     width: Annotated[int, Meta(ge=1)]
     points: tuple[Finite, ...]
     heights: tuple[Finite, ...]
@@ -41,13 +43,40 @@ class _Term(Struct):
     family: str
 
 
+class _Calendar(Struct, tag_field="kind", tag="calendar"):
+    column: Position
+    part: Part
+
+
+class _Grouping(Struct, tag_field="kind", tag="grouping"):
+    column: Position
+    values: Annotated[tuple[Finite, ...], Meta(min_length=1)]
+
+
+class _Input(Struct):
+    column: Position
+    form: Literal["value", "log", "level"]
+    level: Finite
+    weight: Finite
+
+
+class _Rule(Struct, tag_field="kind", tag="rule"):
+    inputs: Annotated[list[_Input], Meta(min_length=1, max_length=MOST_DERIVED)]
+    cut: Finite
+
+
+_Derived: TypeAlias = _Calendar | _Grouping | _Rule
+
+
 class _Boosted(Struct, tag_field="kind", tag="boosted"):
     terms: list[_Term]
-    coefficients: Annotated[list[Finite], Meta(max_length=MOST_COEFFICIENTS)]
+    coefficients: list[Finite]
     trees: Trees | None
     binary: bool
     shift: Finite
     scale: Finite
+    treatments: Position = 0
+    derived: Annotated[list[_Derived], Meta(max_length=MOST_DERIVED)] = []
 
 
 StoredModel: TypeAlias = _CellMeans | _Boosted
@@ -58,6 +87,11 @@ def stored_model(model: Model) -> StoredModel:
         cells = np.where(np.isnan(model.cells), None, model.cells).tolist()  # type: ignore[call-overload]
         return _CellMeans(
             cells, model.means.tolist(), model.units.tolist(), model.categories, model.treatments
+        )
+    if isinstance(model, Deriving):
+        derived = list(map(_stored_derived, model.derived))
+        return msgspec.structs.replace(
+            stored_model(model.model), treatments=model.treatments, derived=derived
         )
     if not isinstance(model, Boosted):
         raise CustomModelError
@@ -74,11 +108,40 @@ def read_model(stored: StoredModel, width: int) -> Model:
             raise ValueError("a model's cells do not match its means")
         return CellMeans(cells, means, units, stored.categories, stored.treatments)
     terms = tuple(Term(tuple(map(_read_shape, term.shapes)), term.family) for term in stored.terms)
-    if total_width(terms) != len(stored.coefficients) or (stored.trees and stored.trees.features != width):
+    derived = tuple(map(_read_derived, stored.derived))
+    read = [stored.treatments + column for one in derived for column in one.columns]
+    dense, inputs = (
+        [term for term in terms if term.family != "groups"],
+        width + sum(len(one.categories) for one in derived),
+    )
+    if (
+        total_width(terms) != len(stored.coefficients)
+        or total_width(dense) > MOST_DENSE_COEFFICIENTS
+        or max(read, default=-1) >= width
+        or (stored.trees and stored.trees.features != inputs)
+    ):
         raise ValueError("a model's parts do not match")
     trees = stored.trees.booster() if stored.trees else None
-    linear = Linear(terms, np.array(stored.coefficients))
-    return Boosted(linear, trees, stored.binary, stored.shift, stored.scale)
+    model = Boosted(
+        Linear(terms, np.array(stored.coefficients)), trees, stored.binary, stored.shift, stored.scale
+    )
+    return Deriving(model, stored.treatments, derived) if derived else model
+
+
+def _stored_derived(one: Derived) -> _Derived:
+    if isinstance(one, Rule):
+        pairs = zip(one.inputs, one.weights, strict=True)
+        return _Rule(
+            [_Input(int(x.column), x.form, x.level, float(weight)) for x, weight in pairs], float(one.cut)
+        )
+    return _Calendar(one.column, one.part) if isinstance(one, Calendar) else _Grouping(one.column, one.values)
+
+
+def _read_derived(one: _Derived) -> Derived:
+    if isinstance(one, _Rule):
+        inputs = tuple(Input(x.column, x.form, x.level) for x in one.inputs)
+        return Rule(inputs, tuple(x.weight for x in one.inputs), one.cut)
+    return Calendar(one.column, one.part) if isinstance(one, _Calendar) else Grouping(one.column, one.values)
 
 
 def _stored_shape(shape: Shape) -> _Shape:

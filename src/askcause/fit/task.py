@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
+from askcause.fit.derived import Derived, with_derived, within
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,11 +16,13 @@ class Features:
 
     `categories` gives, for each column, how many unordered codes it holds, or 0 for a number. The first
     `treatments` columns are those that will be set to other values: a learner takes care over their effect.
+    The cross-fitter computes the `derived` columns from the others, and shows them to every learner.
     """
 
     values: Floats
     categories: tuple[int, ...]
     treatments: int = 0
+    derived: tuple[Derived, ...] = ()
 
     def set_to(self, arm: Sequence[float] | Floats) -> "Features":
         """The same rows with the treatments set to `arm`: one setting for all, or one for each row."""
@@ -33,7 +36,25 @@ class Features:
 
     def without_treatments(self) -> "Features":
         """The other columns, with no copy made."""
-        return Features(self.values[:, self.treatments :], self.categories[self.treatments :])
+        return Features(
+            self.values[:, self.treatments :], self.categories[self.treatments :], 0, self.derived
+        )
+
+    def with_treatment(self, treatment: Floats) -> "Features":
+        """Covariates, with a number or a mark before them."""
+        values = np.asfortranarray(np.insert(self.values, 0, treatment, axis=1))
+        return Features(values, (0, *self.categories), 1, self.derived)
+
+    def select(self, columns: Sequence[int]) -> "Features":
+        """Some covariates, and what is derived from those alone."""
+        places = {column: place for place, column in enumerate(columns)}
+        categories = tuple(self.categories[column] for column in columns)
+        return Features(self.values[:, list(columns)], categories, 0, within(self.derived, places))
+
+    def expanded(self) -> "Features":
+        """With the derived columns computed, as the last of its own."""
+        categories = (*self.categories, *(size for one in self.derived for size in one.categories))
+        return Features(with_derived(self.values, self.treatments, self.derived), categories, self.treatments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +78,22 @@ class Task:
             target = np.where(weight > 0, target, 0.0)
         return cls(features, target, weight, seed, binary=bool(np.isin(target, (0, 1)).all()))
 
-    def on(self, rows: Ints, weight: Floats) -> "Task":
-        """The same task on some of the rows, with these weights."""
-        return replace(self, features=self.features.take(rows), target=self.target[rows], weight=weight)
-
 
 class Model(Protocol):
     def predict(self, values: Floats) -> Floats:
         """The target's mean for each row of a feature matrix."""
+
+
+@dataclass(frozen=True, eq=False)
+class Deriving:
+    """A model that learnt from derived columns too, and computes them for any rows that it is given."""
+
+    model: Model
+    treatments: int
+    derived: tuple[Derived, ...]
+
+    def predict(self, values: Floats) -> Floats:
+        return self.model.predict(with_derived(values, self.treatments, self.derived))
 
 
 @dataclass(frozen=True, eq=False)

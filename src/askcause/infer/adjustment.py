@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
+from askcause.core.notices import Notice
 from askcause.core.progress import tracked
 from askcause.core.values import Arm
 from askcause.fit import Features, Fit
+from askcause.infer.corrected import Corrected
 from askcause.infer.groups import Group
-from askcause.infer.intervals import Estimate, mean
-from askcause.infer.overlap import floored, overlap_warnings
+from askcause.infer.intervals import Estimate
+from askcause.infer.model_bias import model_bias
 from askcause.infer.sample import Sample
 from askcause.infer.technique import BIASED_PDP, Technique
 from askcause.infer.thin import thin_arms
@@ -27,53 +29,59 @@ class Adjustment(Technique):
 
     Attributes:
         predicted: The held-out mean outcome of each row under each arm.
-        chance: The held-out probability that each row gets each arm.
+        propensity: The held-out probability that each row gets each arm.
         divisor: The same, kept away from 0.
+        residual: What the outcome model leaves.
     """
 
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         super().__init__(sample, arms)
-        covariates, fitter = sample.plan.covariates, sample.fitter
-        features = sample.features(covariates, sample.plan.estimand.treatments)
+        covariates, labels = sample.plan.covariates, {arm: sample.label(arm) for arm in arms}
         self.received = {arm: sample.received(arm) for arm in arms}
-        chances, exact = fitter.chances(features.without_treatments(), list(self.received.values()))
-        self.chance = dict(zip(arms, chances, strict=True))
-        self.divisor = dict(self.chance)
-        self._model_outcome(features)
-        del features  # as large as the table
+        self.assigned = sample.propensities(covariates, {labels[arm]: self.received[arm] for arm in arms})
+        exact = self._model_outcome(sample.features(covariates, sample.plan.estimand.treatments))
         self._describe()
-        if self.corrected and not exact and self.among != "overlap":
-            self._floor_divisors()
-        self.warnings += overlap_warnings(sample, self.received, self.chance, self.among)
+        if not self.corrected or self.among == "overlap":
+            self.assigned.set_floor([])
+        elif self.among == "treated":  # only the baseline's rows are reweighted
+            treated = max(sample.rows.independent[self.received[level]].sum() for level in arms[1:])
+            self.assigned.set_floor([labels[arms[0]]], treated)
+        self.propensity = {arm: self.assigned.propensity[label] for arm, label in labels.items()}
+        self.divisor = {arm: self.assigned.divisor[label] for arm, label in labels.items()}
+        self.method += self.assigned.notes
+        self.warnings += self._lack_of_overlap()
+        if self.corrected and not (exact or self.assigned.exact):
+            self.warnings += model_bias(sample, covariates, self.assigned.residuals(), self.residual)
 
     def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         self.warnings += thin_arms(self.sample, group, {arm: self.received[arm] for arm in arms})
         population, weights = self.weights(group.members, arms)
         if not population.any():
             return None
-        estimates = []
-        for arm, weight in zip(arms, weights, strict=True):
-            predicted = mean(self.predicted[arm][group.members], group.rows, population)
-            if self.corrected and group.rows.units(weight > 0) > 1:
-                estimates.append(predicted + mean(self.residual[group.members], group.rows, weight))
-            else:
-                estimates.append(predicted.without_interval())
-        return estimates
+        predicted, residual = (
+            [self.predicted[arm][group.members] for arm in arms],
+            self.residual[group.members],
+        )
+        return [
+            Corrected(prediction, [(residual, weight * self.corrected)]).mean_over(group.rows, population)
+            for prediction, weight in zip(predicted, weights, strict=True)
+        ]
 
     def scores(self, arm: Arm) -> Floats:
         """For each row, a number whose mean given the covariates is the mean outcome under `arm`."""
-        _, [weight] = self.weights(np.arange(len(self.residual)), [arm])
-        return self.predicted[arm] + weight * self.residual
+        return Corrected(
+            self.predicted[arm], [(self.residual, self.received[arm] / self.divisor[arm])]
+        ).scores
 
     def weights(self, members: Ints, arms: Sequence[Arm]) -> tuple[Floats, list[Floats]]:
         """Each row's weight in the population asked about, and the weights that make each arm resemble it."""
         received = [self.received[arm][members].astype(float) for arm in arms]
-        divisors = [np.maximum(self.divisor[arm][members], 1e-12) for arm in arms]
+        divisors = [self.divisor[arm][members] for arm in arms]
         if self.among == "all":
             return np.ones(len(members)), [
                 got / divisor for got, divisor in zip(received, divisors, strict=True)
             ]
-        level, baseline = (self.chance[arm][members] for arm in arms)
+        level, baseline = (self.propensity[arm][members] for arm in arms)
         if self.among == "treated":
             return received[0], [received[0], received[1] * level / divisors[1]]
         either = np.maximum(level + baseline, 1e-12)
@@ -81,53 +89,57 @@ class Adjustment(Technique):
         # The squares have mean e(1 - e), and carry the doubt about e into the interval.
         return weights[0] ** 2 + weights[1] ** 2, weights
 
-    def _model_outcome(self, features: Features) -> None:
+    def _model_outcome(self, features: Features) -> bool:
+        """Whether the model is cell means."""
         sample, robust = self.sample, self.sample.settings.estimator != "pdp"
-        model = sample.fitter.fit(features, sample.outcome, averaged=robust)
+        model = sample.fit_outcome(features, averaged=robust)
         # With cell means the residuals cancel within each cell, so the partial dependence is doubly robust.
         self.corrected = robust or model.cell_means
         self.predicted: dict[Arm, Floats] = {
             arm: model.held_out(arm=sample.codes(arm)) for arm in tracked(self.arms, "Predicting outcomes")
         }
-        self.residual: Floats = self._residuals(model)
-        if robust and not model.cell_means and self._arms_differ():
-            self.predicted = {arm: self._blended(arm, features.without_treatments()) for arm in self.arms}
-            self.residual = self._residuals(model)
+        self.residual: Floats = sample.residuals(model, self._own(model))
+        if robust and not model.cell_means and self._arms_differ(error := model.residuals(self._own(model))):
+            covariates = features.without_treatments()
+            self.predicted = {arm: self._blended(arm, covariates, error) for arm in self.arms}
+            self.residual = sample.residuals(model, self._own(model))
             self.method.append("The arms differ so much that each also got an outcome model of its own.")
+        return model.cell_means
 
-    def _residuals(self, model: Fit) -> Floats:
-        own = np.select(list(self.received.values()), list(self.predicted.values()), self.sample.outcome)
-        return model.residuals(own)
+    def _own(self, model: Fit) -> Floats:
+        """The prediction at the arm that each row had. At an arm that was not asked about, no residual is left."""
+        return np.select(list(self.received.values()), list(self.predicted.values()), model.task.target)
 
-    def _arms_differ(self) -> bool:
+    def _arms_differ(self, error: Floats) -> bool:
         """Whether the effect varies more than the noise, in a table too small for one model to learn that."""
-        rows = self.sample.rows
-        smallest_arm = min(rows.count[got].sum() for got in self.received.values())
-        if self.sample.settings.learner or rows.total > SMALL_TABLE or smallest_arm < FEWEST_FOR_OWN_MODEL:
+        rows, seen = self.sample.rows, self.sample.seen
+        count = rows.independent * seen
+        smallest_arm = min(count[got].sum() for got in self.received.values())
+        if self.sample.settings.learner or count.sum() > SMALL_TABLE or smallest_arm < FEWEST_FOR_OWN_MODEL:
             return False
         baseline, *levels = self.predicted.values()
-        asked = rows.weight * np.any(list(self.received.values()), axis=0)
-        noise = np.average(self.residual**2, weights=asked)
+        noise = np.average(
+            error**2, weights=rows.weight * seen * np.any(list(self.received.values()), axis=0)
+        )
         return any(np.cov(level - baseline, aweights=rows.weight, ddof=0) > noise for level in levels)
 
-    def _blended(self, arm: Arm, covariates: Features) -> Floats:
+    def _blended(self, arm: Arm, covariates: Features, error: Floats) -> Floats:
         """The mix of the shared model and one of this arm alone that has the least held-out error."""
         shared, got = self.predicted[arm], self.received[arm]
-        step = self.sample.fitter.fit(covariates, self.sample.outcome, got).held_out() - shared
-        weighted = self.sample.rows.weight * got * step
-        share = (weighted * self.residual).sum() / ((weighted * step).sum() or 1)
+        step = self.sample.fit_outcome(covariates, got).held_out() - shared
+        weighted = self.sample.rows.weight * self.sample.seen * got * step
+        share = (weighted * error).sum() / ((weighted * step).sum() or 1)
         return shared + float(np.clip(share, 0, 1)) * step
 
-    def _floor_divisors(self) -> None:
-        rows, reweighted = self.sample.rows, self.arms
-        asked = rows.count.sum()
-        if self.among == "treated":  # only the baseline's rows are reweighted
-            reweighted = self.arms[:1]
-            asked = max(rows.count[self.received[level]].sum() for level in self.arms[1:])
-        for arm in reweighted:
-            label = self.sample.label(arm)
-            self.divisor[arm], note = floored(self.chance[arm], self.received[arm], rows, label, asked)
-            self.method += note
+    def _lack_of_overlap(self) -> list[Notice]:
+        """A warning for each arm that part of the population hardly ever gets."""
+        advice = "Narrow the question with where."
+        if self.sample.plan.estimand.offers_among:
+            advice = 'Ask with among="overlap" for the effect among rows that could have gone either way.'
+        if self.among == "treated":
+            treated = np.any([self.received[level] for level in self.arms[1:]], axis=0)
+            return self.assigned.lacking([self.sample.label(self.arms[0])], treated, advice=advice)
+        return [] if self.among == "overlap" else self.assigned.lacking(advice=advice)
 
     def _describe(self) -> None:
         if self.sample.settings.estimator == "pdp":
@@ -136,7 +148,7 @@ class Adjustment(Technique):
             self.method.append(
                 "Doubly robust: an outcome model, corrected by its propensity-weighted residuals."
             )
-        self.method.append(str(self.sample.fitter))
+        self.method += self.sample.method
         if self.among == "overlap":
             self.method.append(
                 "Rows are weighted by e(1 - e), where e is the chance of treatment. "

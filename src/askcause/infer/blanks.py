@@ -1,23 +1,36 @@
-"""Rows that lack a needed value are left out; blanks elsewhere stay. Both are reported."""
+"""What becomes of blanks, and what the user should know about them.
 
-from collections.abc import Sequence
+A row that lacks a treatment is left out. One that lacks the outcome stays, and the rows like it stand in.
+A blank covariate is a value of its own.
+"""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from askcause.core.errors import InputError
-from askcause.core.kinds import Floats, Mask
+from askcause.core.kinds import Floats, Ints, Mask
 from askcause.core.notices import Notice
 from askcause.core.words import counted, listed
 from askcause.data.rows import Rows
+from askcause.fit.additive import backfit, coded
+from askcause.fit.task import evenly
+from askcause.infer.features import features_of, treatment_scores
 
 # Rows differ if a column is this many standard errors, and this many standard deviations, from the rest.
 CLEAR_DIFFERENCE = 3.0
 REAL_DIFFERENCE = 0.1
+# A bias of so many standard errors takes a 95% interval's coverage down to 92%.
+HARMFUL_BIAS = 0.5
+MOST_ROWS = 100_000
 
 
-def leave_out_blanks(rows: Rows, needed: Sequence[str]) -> tuple[Rows, tuple[Notice, ...]]:
-    """The rows that have every one of `needed`, and what the user should know about blanks."""
-    lacking = _blanks(rows, needed)
+def leave_out_blanks(
+    rows: Rows, needed: Sequence[str], modelled: Mapping[str, Mask] | None = None
+) -> tuple[Rows, tuple[Notice, ...]]:
+    """The rows that have every one of `needed`. Of a `modelled` column's blanks, those marked go too."""
+    modelled = modelled or {}
+    lacking = _blanks(rows, needed) | {name: marked for name, marked in modelled.items() if marked.any()}
     warnings = []
     if lacking:
         out = np.any(list(lacking.values()), axis=0)
@@ -25,7 +38,7 @@ def leave_out_blanks(rows: Rows, needed: Sequence[str]) -> tuple[Rows, tuple[Not
             raise InputError(f"Every row asked about is blank in {listed(lacking, 'or')}. Fill some in.")
         warnings.append(Notice("missing_values", _left_out(rows, lacking, out)))
         rows = rows.take(~out)
-    if kept := _blanks(rows, rows.frame.columns):
+    if kept := _blanks(rows, [name for name in rows.frame.columns if name not in modelled]):
         warnings.append(
             Notice(
                 "missing_values",
@@ -34,6 +47,58 @@ def leave_out_blanks(rows: Rows, needed: Sequence[str]) -> tuple[Rows, tuple[Not
             )
         )
     return rows, tuple(warnings)
+
+
+def blank_outcomes(rows: Rows, on: str) -> tuple[Notice, ...]:
+    if not (blank := _blanks(rows, [on])):
+        return ()
+    given = listed(name for name in rows.columns if name != on)
+    message = (
+        f"{on} is blank in {rows.count[blank[on]].sum():,.0f} of {counted(rows.total, 'row')}. They stay in, "
+        f"and the chance of a blank is modelled. This assumes that, given {given}, whether {on} is blank does "
+        "not depend on its value."
+    )
+    return (Notice("missing_values", message),)
+
+
+def blank_confounders(
+    rows: Rows, covariates: Sequence[str], treatments: Sequence[str], outcome: Floats
+) -> tuple[Notice, ...]:
+    """A warning if the blank rows would bias the answer, were they as confounded as the filled ones."""
+    if not (blanks := _blanks(rows, covariates)):
+        return ()
+    seen = np.flatnonzero(~np.isnan(outcome))
+    kept = seen[evenly(len(seen), MOST_ROWS)]
+    features, weight = features_of(rows, [*covariates, *treatments]).take(kept), rows.count[kept]
+    codes = [coded(features, column) for column in range(len(features.categories))]
+
+    def fitted(codes: Sequence[Ints], target: Floats) -> tuple[Floats, float]:
+        parts, _ = backfit(codes, target[kept], weight)
+        return parts, float(np.sqrt(np.cov(target[kept] - parts.sum(axis=0), aweights=weight, ddof=0)))
+
+    (on_outcome, outcome_noise), harmful = fitted(codes, outcome), {}
+    for target in (one for name in treatments for one in treatment_scores(rows, name)):
+        on_treatment, noise = fitted(codes[: len(covariates)], target)
+        biases = {}
+        for name, blank in blanks.items():
+            if (filled := weight * ~blank[kept]).any():
+                parts = [side[covariates.index(name)] for side in (on_treatment, on_outcome)]
+                biases[name] = np.cov(parts, aweights=filled, ddof=0)[0, 1] * (
+                    1 - filled.sum() / weight.sum()
+                )
+        # Both are those of a regression coefficient, times the treatment's residual variance.
+        limit = HARMFUL_BIAS * noise * outcome_noise / np.sqrt(rows.worth())
+        if abs(sum(biases.values())) > limit:
+            harmful |= {
+                name: blanks[name] for name, bias in biases.items() if abs(bias) > limit / len(biases)
+            }
+    message = (
+        f"The blanks in {_tally(rows, harmful)} hide values that, in the other rows, bear on both the "
+        "treatment and the outcome. If the hidden values act as those do, the "
+        "estimate is biased, and the interval leaves that out. Fill them in, or compare with the answer on "
+        "the rows that have them."
+    )
+    return (Notice("blank_confounder", message),) if harmful else ()
 
 
 def _blanks(rows: Rows, names: Sequence[str]) -> dict[str, Mask]:

@@ -108,7 +108,7 @@ def bound_of(fitted: Adjustment, group: Group, arms: tuple[Arm, Arm]) -> Bound:
     at_level, at_baseline = (1 / np.maximum(fitted.divisor[arm][members], 1e-12) for arm in arms)
     # The weight that each row would have at the level, plus the one that it would have at the baseline.
     if fitted.among == "treated":
-        both = 1 + fitted.chance[arms[0]][members] * at_baseline
+        both = 1 + fitted.propensity[arms[0]][members] * at_baseline
     else:
         both = at_level + at_baseline
     squares = level**2 + baseline**2

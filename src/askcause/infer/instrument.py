@@ -11,9 +11,10 @@ from askcause.core.notices import Notice
 from askcause.core.values import Arm
 from askcause.core.words import counted, rounded
 from askcause.infer.contrast import treatment_values
+from askcause.infer.corrected import Corrected
 from askcause.infer.groups import Group, matching, spelled
 from askcause.infer.intervals import Estimate, quantile, standard_error
-from askcause.infer.propensities import Corrected, Propensities
+from askcause.infer.model_bias import model_bias
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import too_few
@@ -37,7 +38,7 @@ class Instrument(Technique):
         self.treated = (_two_values(sample, self.treatment, "treatment")[1],)
         values = _two_values(sample, self.name, "instrument")
         received = {spelled({self.name: one}): matching(sample.rows, {self.name: one}) for one in values}
-        self.assigned = Propensities(sample, sample.plan.covariates, received)
+        self.assigned = sample.propensities(sample.plan.covariates, received)
         # Centred, so that adding a constant to the outcome changes no model.
         self.centre = float(np.average(sample.outcome, weights=sample.rows.weight))
         outcome, took = sample.outcome - self.centre, sample.received(self.treated).astype(float)
@@ -46,10 +47,13 @@ class Instrument(Technique):
             f"The doubly robust effect of {self.name} on {sample.plan.estimand.on}, divided by its effect "
             f"on {self.treatment}. This is the effect on compliers alone, whose {self.treatment} follows "
             f"{self.name}; it assumes that nobody is moved the opposite way.",
-            str(sample.fitter),
+            *sample.method,
             *self.assigned.notes,
         ]
         self.warnings += self.assigned.lacking()
+        if not self.assigned.exact:
+            [(residual, _)] = self.models[-1][0].corrections
+            self.warnings += model_bias(sample, sample.plan.covariates, self.assigned.residuals(), residual)
 
     def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         self._count_rows(group)

@@ -1,24 +1,23 @@
 """Whether every kind of row has others to be compared with, and what to tell the user if not."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import numpy as np
 
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
-from askcause.core.values import Arm
 from askcause.core.words import counted, listed, rounded
 from askcause.data.rows import Rows
 from askcause.fit.cells import cell_numbers
+from askcause.infer.features import features_of
 from askcause.infer.groups import spelled
 from askcause.infer.regions import describe_region
-from askcause.infer.sample import Sample, features_of
 
-# A row lacks a comparison if its chance of an arm is below both of these.
-LEAST_CHANCE = 0.02
-LEAST_SHARE_OF_USUAL_CHANCE = 0.1
+# A row lacks a comparison if its propensity for an arm is below both of these.
+LEAST_PROPENSITY = 0.02
+LEAST_SHARE_OF_USUAL_PROPENSITY = 0.1
 LEAST_SHARE_WORTH_A_WARNING = 0.02
 # A stratum without an arm is no accident if it should have held this many of its rows.
 SURPRISING_ABSENCE = 10
@@ -28,40 +27,19 @@ ALL_ASKED = "those asked about"
 
 
 def floored(
-    chance: Floats, received: Mask, rows: Rows, label: str, asked: float | None = None
+    propensity: Floats, received: Mask, rows: Rows, label: str, asked: float | None = None
 ) -> tuple[Floats, list[str]]:
-    """Chances that are safe to divide by, and a sentence if that changed any row's weight.
+    """Propensities that are safe to divide by, and a sentence if that changed any row's weight.
 
     The floor is 5 / (sqrt(n) log n), after Gruber et al. (2022), where n is the number of rows `asked` about.
     It is lowered in step for an arm that is rare.
     """
-    total = max(asked or rows.total, 30)
+    total = max(asked or rows.independent.sum(), 30)
     usual = np.average(received, weights=rows.weight)
     floor = 5 / (math.sqrt(total) * math.log(total)) * min(1, 2 * usual)
-    raised = rows.count[received & (chance < floor)].sum()
+    raised = rows.count[received & (propensity < floor)].sum()
     note = f"The chance of {label} was raised to {rounded(floor, 2)} in {counted(raised, 'row')}."
-    return np.maximum(chance, floor), [note] if raised else []
-
-
-def overlap_warnings(
-    sample: Sample, received: Mapping[Arm, Mask], chance: Mapping[Arm, Floats], among: str = "all"
-) -> list[Notice]:
-    """A warning for each arm that part of the population hardly ever gets. The baseline comes first."""
-    if among == "overlap":
-        return []
-    baseline, *levels = received
-    population = np.ones(len(sample.rows), dtype=bool)
-    if among == "treated":
-        population = np.any([received[level] for level in levels], axis=0)
-    advice = "Narrow the question with where."
-    if sample.plan.estimand.offers_among and sample.plan.adjusts:
-        advice = 'Ask with among="overlap" for the effect among rows that could have gone either way.'
-    rows, covariates = sample.rows, sample.plan.covariates
-    gaps = (
-        lack_of_overlap(rows, covariates, sample.label(arm), received[arm], chance[arm], population)
-        for arm in ([baseline] if among == "treated" else received)
-    )
-    return extrapolations(gaps, advice)
+    return np.maximum(propensity, floor), [note] if raised else []
 
 
 def extrapolations(gaps: Iterable[str | None], advice: str = "") -> list[Notice]:
@@ -76,13 +54,13 @@ def lack_of_overlap(
     covariates: Sequence[str],
     label: str,
     received: Mask,
-    chance: Floats,
+    propensity: Floats,
     population: Mask,
     whom: str = ALL_ASKED,
 ) -> str | None:
     """A sentence on where in the `population`, known as `whom`, the arm with this `label` is missing."""
     usual = float(np.average(received, weights=rows.weight))
-    unlikely = population & (chance < min(LEAST_CHANCE, LEAST_SHARE_OF_USUAL_CHANCE * usual))
+    unlikely = population & (propensity < min(LEAST_PROPENSITY, LEAST_SHARE_OF_USUAL_PROPENSITY * usual))
     empty, strata = _empty_strata(rows, covariates, received, population)
     asked = rows.weight[population].sum()
     if rows.weight[unlikely & ~empty].sum() > max(
@@ -104,17 +82,18 @@ def lack_of_overlap(
 def _empty_strata(
     rows: Rows, covariates: Sequence[str], received: Mask, population: Mask
 ) -> tuple[Mask, list[str]]:
-    """Strata with no row of the arm. A smooth model of the chances can overlook them."""
+    """Strata with no row of the arm. A smooth model of the propensities can overlook them."""
     discrete = [name for name in covariates if rows.columns[name].levels is not None]
-    usual = np.average(received, weights=rows.count)
+    count = rows.independent
+    usual = np.average(received, weights=count)
     surprising = SURPRISING_ABSENCE / max(usual, 1e-12)
-    large = LEAST_SHARE_WORTH_A_WARNING * rows.count[population].sum()
+    large = LEAST_SHARE_WORTH_A_WARNING * count[population].sum()
     empty, strata = np.zeros(len(rows), dtype=bool), []
     # Crossing many variables empties strata by chance alone.
     crossed = [discrete] if 1 < len(discrete) <= MOST_CROSSED else []
     for names in [*([name] for name in discrete), *crossed]:
         stratum, first = cell_numbers(features_of(rows, names).values)
-        size = np.bincount(stratum, rows.count * (population & ~empty))
+        size = np.bincount(stratum, count * (population & ~empty))
         telling = max(min(surprising, large), 2) if len(names) == 1 else surprising
         lacking = np.flatnonzero((np.bincount(stratum, received) == 0) & (size >= telling))
         largest_first = lacking[np.argsort(-size[lacking], kind="stable")]

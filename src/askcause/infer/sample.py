@@ -1,27 +1,28 @@
 """The rows that one plan's models learn from, with the outcome as a number."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from askcause.core.errors import InputError
-from askcause.core.kinds import Floats, Mask, Value
+from askcause.core.kinds import Floats, Ints, Mask, Value
 from askcause.core.notices import Notice
 from askcause.core.values import Arm, choose_event
 from askcause.core.words import counted, listed, shown
-from askcause.data.columns import encode
 from askcause.data.rows import Rows
-from askcause.fit import CrossFitter, CustomLearner, Features
+from askcause.fit import CrossFitter, CustomLearner, Features, Fit
 from askcause.identify.plans import Plan
-from askcause.infer.blanks import leave_out_blanks
+from askcause.infer.blanks import blank_confounders, blank_outcomes, leave_out_blanks
+from askcause.infer.copies import mark_copies
+from askcause.infer.features import Derivation, features_of, treatment_scores
 from askcause.infer.groups import Group, conditions, groups_of, matching, spelled
+from askcause.infer.propensities import Propensities
 
 FEW_CLUSTERS = 30
-FEW_IN_A_CATEGORY = 10
-MOST_IN_RARE_CATEGORIES = 0.25
+MOST_ALONE = 0.25
 
 
 @dataclass(frozen=True)
@@ -33,28 +34,86 @@ class Settings:
     confidence: float = 0.95
     estimator: str = "auto"
 
-    def fitter(self, rows: Rows, folds: int | None = None) -> CrossFitter:
+    def fitter(self, rows: Rows, folds: int | None = None, groups: Sequence[Ints] = ()) -> CrossFitter:
         # Unequal weights make rows worth fewer, and folds must vary as much as so few would.
         equal = np.array_equal(rows.weight, rows.weight_squares)
         effective = rows.weight if equal else rows.weight * (rows.weight / rows.weight_squares)
-        return CrossFitter(effective, rows.weight, rows.cluster, self.learner, self.seed, folds)
+        effective = effective if rows.copies is None else effective / rows.copies
+        return CrossFitter(effective, rows.weight, rows.cluster, self.learner, self.seed, folds, groups)
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`outcome` is 0 or 1 where `event` names the value whose probability is meant."""
+    """`recorded` is the outcome, NaN where it is blank, and 0 or 1 where `event` names one of its values."""
 
     plan: Plan
     settings: Settings
     rows: Rows
-    outcome: Floats
+    recorded: Floats
     event: Value | None
     where: dict[str, Value]
-    warnings: tuple[Notice, ...]
+    notices: tuple[Notice, ...]
+
+    @cached_property
+    def seen(self) -> Mask:
+        return ~np.isnan(self.recorded)
+
+    @cached_property
+    def outcome(self) -> Floats:
+        """For each row, a number whose mean given the plan's other columns is that of the outcome.
+
+        With blanks it is a doubly robust score. So whatever is linear in the outcome can ignore them.
+        """
+        if self.seen.all():
+            return self.recorded
+        model = self.fit_outcome(self.features(self._predictors, self.plan.estimand.treatments))
+        predicted = model.held_out()
+        return predicted + self._seen_weight * model.residuals(predicted)
+
+    def fit_outcome(self, features: Features, among: Mask | bool = True, *, averaged: bool = False) -> Fit:
+        """A model of the outcome. `features` must hold all the plan's other columns, unless `among` fixes them."""
+        mask = self.seen & among
+        return self.fitter.fit(features, self.recorded, None if mask.all() else mask, averaged=averaged)
+
+    def residuals(self, model: Fit, held_out: Floats | None = None) -> Floats:
+        """Those of a model from `fit_outcome`, reweighted so that the rows that have one stand for all.
+
+        A blank has none. Nor has a row alone in its group: its residual would hold the group's whole effect.
+        """
+        residual = model.residuals(held_out) * self._seen_weight
+        share = 1 if model.cell_means else np.average(self._among_peers, weights=self.rows.weight)
+        return residual * self._among_peers / share if MOST_ALONE < share < 1 else residual
+
+    @cached_property
+    def warnings(self) -> tuple[Notice, ...]:
+        unseen = [] if self.seen.all() else self._being_seen.lacking()
+        return (*self.notices, *unseen, *self._lone_rows())
+
+    @property
+    def method(self) -> list[str]:
+        """Sentences on the models fitted so far, and on what they were given."""
+        seen = [] if self.seen.all() else self._being_seen.notes
+        return [str(self.fitter), *self.derivation.findings, *self.derivation.notes, *seen]
 
     @cached_property
     def fitter(self) -> CrossFitter:
-        return self.settings.fitter(self.rows)
+        return self.settings.fitter(self.rows, groups=list(self._categories.values()))
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        plan = self.plan
+        assigned = {stage.treatment: stage.covariates for stage in plan.stages} or dict.fromkeys(
+            _instruments(plan) or plan.estimand.treatments, plan.covariates
+        )
+        return (
+            Derivation.of(self.rows, assigned, self.recorded, self.settings.seed)
+            if plan.has_effect
+            else Derivation()
+        )
+
+    @cached_property
+    def treatment_scores(self) -> list[Floats]:
+        return [one for name in self.plan.estimand.treatments for one in treatment_scores(self.rows, name)]
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -62,7 +121,13 @@ class Sample:
         return groups_of(self.rows, self.plan.estimand.groups, self.where)
 
     def features(self, names: Iterable[str], treatments: Sequence[str] = ()) -> Features:
-        return features_of(self.rows, names, treatments)
+        names = list(names)
+        return replace(features_of(self.rows, names, treatments), derived=self.derivation.for_columns(names))
+
+    def propensities(self, names: Sequence[str], received: Mapping[str, Mask]) -> Propensities:
+        """The held-out probability of each labelled event, given `names`."""
+        asked = matching(self.rows, self.where)
+        return Propensities(self.rows, asked, self.fitter, names, self.features(names), received)
 
     def received(self, arm: Arm) -> Mask:
         """Which rows had this arm."""
@@ -79,22 +144,68 @@ class Sample:
             f"{name} = {shown(value)}" for name, value in zip(self.plan.estimand.treatments, arm, strict=True)
         )
 
+    @property
+    def _predictors(self) -> list[str]:
+        estimand = self.plan.estimand
+        return [name for name in self.plan.columns if name not in (*estimand.treatments, estimand.on)]
+
+    @cached_property
+    def _being_seen(self) -> Propensities:
+        names = [*self.plan.estimand.treatments, *self._predictors]
+        return self.propensities(names, {f"{self.plan.estimand.on} filled in": self.seen})
+
+    @cached_property
+    def _seen_weight(self) -> Floats | float:
+        return 1.0 if self.seen.all() else self._being_seen.weights(*self._being_seen.received)
+
+    @cached_property
+    def _categories(self) -> dict[str, Ints]:
+        """The codes of each covariate that a model reads as groups."""
+        grouped = self.derivation.grouped
+        names = [name for name in self.plan.covariates if self.rows.columns[name].kind == "category"]
+        return {name: _codes(self.rows, name) for name in (*names, *grouped)}
+
+    @cached_property
+    def _among_peers(self) -> Mask:
+        return self.fitter.among_peers(self.seen)
+
+    def _lone_rows(self) -> Iterator[Notice]:
+        for name, code in self._categories.items() if self.plan.has_effect else ():
+            alone = np.bincount(code, self.rows.independent * self.seen)[code] < 1.5
+            if (share := np.average(alone, weights=self.rows.count)) > MOST_ALONE:
+                yield Notice(
+                    "rare_categories",
+                    f"{share:.0%} of the rows are alone in their category of {name}, with none to be compared "
+                    f"with. The answer assumes that the effect in them is as in the rest, and if there are few "
+                    f"others it is not adjusted for {name}. Merge similar categories.",
+                )
+
+
+def _codes(rows: Rows, name: str) -> Ints:
+    return np.unique(np.floor(rows.columns[name].encode(rows.frame[name])), return_inverse=True)[1]
+
 
 def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
     """The plan's columns of `rows`, within `where`, less the rows that lack one which cannot be blank."""
-    estimand = plan.estimand
+    estimand, on = plan.estimand, plan.estimand.on
     rows = rows.select(plan.columns)
     where = conditions(rows, estimand.where)
     # A general formula may need the rows outside its context too.
     if where and plan.route != "general":
         rows = rows.take(matching(rows, where))
-    rows, blanks = leave_out_blanks(rows, _never_blank(plan))
-    if not matching(rows, where).any():
-        needed = listed(_never_blank(plan), "or")
-        raise InputError(f"Every row with {spelled(where)} is blank in {needed}. Fill some in.")
-    outcome, event = outcome_of(rows, estimand.on, estimand.event)
-    warnings = (*plan.warnings, *rows.warnings, *blanks, *_few_clusters(rows), *_rare_categories(rows, plan))
-    return Sample(plan, settings, rows, outcome, event, where, warnings)
+    needed = _never_blank(plan)
+    rows, blanks = leave_out_blanks(rows, needed, _hopeless(plan, rows))
+    if not (matching(rows, where) & rows.frame[on].is_not_null().to_numpy()).any():
+        raise InputError(
+            f"Every row with {spelled(where)} is blank in {listed([*needed, on], 'or')}. Fill some in."
+        )
+    rows, copies = mark_copies(rows, [*needed, on])
+    outcome, event = outcome_of(rows, on, estimand.event)
+    blanks += blank_outcomes(rows, on)
+    if plan.has_effect:
+        blanks += blank_confounders(rows, plan.covariates, _instruments(plan) or estimand.treatments, outcome)
+    notices = (*plan.warnings, *rows.warnings, *blanks, *copies, *_few_clusters(rows))
+    return Sample(plan, settings, rows, outcome, event, where, notices)
 
 
 def _never_blank(plan: Plan) -> list[str]:
@@ -103,8 +214,22 @@ def _never_blank(plan: Plan) -> list[str]:
     if plan.route == "general" and not plan.stages:
         moved = plan.graph.descendants(estimand.treatments).difference(estimand.variables)
         mediators = tuple(name for name in plan.columns if name in moved)
-    instrument = [name for name, role in plan.roles.items() if role == "instrument"]
-    return [*estimand.treatments, *instrument, *mediators, estimand.on]
+    return [*estimand.treatments, *_instruments(plan), *mediators]
+
+
+def _hopeless(plan: Plan, rows: Rows) -> dict[str, Mask]:
+    """The blank outcomes that no others can stand for: all, where no model is fitted, or a whole arm's."""
+    on = plan.estimand.on
+    levelled = [name for name in plan.estimand.treatments if rows.columns[name].levels is not None]
+    blank = rows.frame[on].is_null().to_numpy()
+    if plan.has_effect and blank.any():
+        arms = [_codes(rows, name) for name in levelled] or [np.zeros(len(rows), dtype=np.int64)]
+        blank = np.any([(np.bincount(arm, ~blank) == 0)[arm] for arm in arms], axis=0)
+    return {on: blank}
+
+
+def _instruments(plan: Plan) -> list[str]:
+    return [name for name, role in plan.roles.items() if role == "instrument"]
 
 
 def design_notes(rows: Rows) -> list[str]:
@@ -123,42 +248,18 @@ def _few_clusters(rows: Rows) -> list[Notice]:
     return [Notice("few_clusters", f"With only {counted(clusters, 'cluster')}, intervals may be too narrow.")]
 
 
-def _rare_categories(rows: Rows, plan: Plan) -> Iterator[Notice]:
-    """A model shrinks rare categories towards the rest, which adjusts for them only in part."""
-    for name in plan.covariates:
-        if (column := rows.columns[name]).categories > FEW_IN_A_CATEGORY:
-            codes = np.nan_to_num(column.encode(rows.frame[name]), nan=column.categories)
-            sizes = np.bincount(codes.astype(int), rows.count)
-            rare = sizes[(sizes > 0) & (sizes < FEW_IN_A_CATEGORY)]
-            if rare.sum() > MOST_IN_RARE_CATEGORIES * rows.total:
-                yield Notice(
-                    "rare_categories",
-                    f"{rare.sum() / rows.total:.0%} of the rows are in {len(rare):,} categories of {name} "
-                    f"that have fewer than {FEW_IN_A_CATEGORY} rows each, too few to adjust for in full. If "
-                    f"{name} sways the treatment, some confounding remains, and the interval leaves that "
-                    "doubt out. Merge similar categories.",
-                )
-
-
 def outcome_of(rows: Rows, name: str, event: Value | None) -> tuple[Floats, Value | None]:
-    """The outcome as a number in each row, and the event that it marks, if any."""
+    """The outcome as a number in each row, NaN where it is blank, and the event that it marks, if any."""
     column = rows.columns[name]
     if column.kind == "date" and event is None:
         raise InputError(
             f"The outcome {name} holds dates. Turn it into a number, such as days since the start."
         )
-    if rows.frame[name].n_unique() < 2:
+    if (values := rows.frame[name].drop_nulls()).n_unique() < 2:
         raise InputError(
-            f"The outcome {name} is {shown(rows.frame[name][0])} in every row asked about, so these rows "
+            f"The outcome {name} is {shown(values[0])} in every row asked about, so these rows "
             "cannot show what changes it. Use rows in which it varies."
         )
     event = choose_event(name, column.levels, event)
     marked = rows.frame[name] if event is None else rows.frame[name] == event
     return marked.cast(pl.Float64).to_numpy(), event
-
-
-def features_of(rows: Rows, names: Iterable[str], treatments: Sequence[str] = ()) -> Features:
-    """A matrix of the `treatments`, which can then be set, followed by `names`."""
-    columns = [rows.columns[name] for name in (*treatments, *names)]
-    values = encode(rows.frame, columns) if columns else np.empty((len(rows), 0))
-    return Features(values, tuple(column.categories for column in columns), len(treatments))

@@ -8,10 +8,12 @@ from askcause.core.kinds import Floats, Value
 from askcause.core.progress import tracked
 from askcause.core.values import Arm
 from askcause.fit.crossfit import Fit
+from askcause.infer.corrected import Corrected
 from askcause.infer.groups import Group, matching, spelled
 from askcause.infer.intervals import Estimate
+from askcause.infer.model_bias import model_bias
 from askcause.infer.overlap import ALL_ASKED, floored
-from askcause.infer.propensities import Corrected, Propensities
+from askcause.infer.propensities import Propensities
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import thin_arms
@@ -30,7 +32,7 @@ class Sequential(Technique):
         self.order = [stage.treatment for stage in self.stages]
         places = [sample.plan.estimand.treatments.index(name) for name in self.order]
         courses = {arm: tuple(arm[place] for place in places) for arm in arms}
-        self.chances = [self._chances(step, list(courses.values())) for step in range(len(self.stages))]
+        self.assigned = [self._propensities(step, list(courses.values())) for step in range(len(self.stages))]
         self.fits: dict[Arm, tuple[Fit, Floats]] = {}
         self.method.append(
             "Doubly robust sequential regression: a model for each treatment in turn, from the last to the "
@@ -40,17 +42,19 @@ class Sequential(Technique):
         for arm in tracked(arms, "Setting treatments in turn"):
             codes = sample.codes(arm)
             self.corrected[arm] = self._corrected(courses[arm], [codes[place] for place in places])
-        self.method.insert(1, str(sample.fitter))
+        self.method[1:1] = sample.method
+        if not (last := self.assigned[-1]).exact:
+            self.warnings += model_bias(sample, last.names, last.residuals(), self.fits[()][1])
 
     def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         self.warnings += thin_arms(self.sample, group, {arm: self.sample.received(arm) for arm in arms})
         return [self.corrected[arm].mean(group) for arm in arms]
 
-    def _chances(self, step: int, courses: Sequence[Arm]) -> Propensities:
+    def _propensities(self, step: int, courses: Sequence[Arm]) -> Propensities:
         name, rows = self.order[step], self.sample.rows
         values: list[Value] = sorted({course[step] for course in courses})
         received = {spelled({name: value}): matching(rows, {name: value}) for value in values}
-        return Propensities(self.sample, [*self.order[:step], *self.stages[step].covariates], received)
+        return self.sample.propensities([*self.order[:step], *self.stages[step].covariates], received)
 
     def _corrected(self, course: Arm, codes: Sequence[float]) -> Corrected:
         """`course` and its `codes` are in the order of the stages."""
@@ -70,15 +74,18 @@ class Sequential(Technique):
     def _weights(self, course: Arm) -> list[Floats]:
         """For each stage, the weights that make the rows that have kept to the course stand for all."""
         rows, weights = self.sample.rows, []
-        followed, chance, whom = np.ones(len(rows), dtype=bool), np.ones(len(rows)), ALL_ASKED
-        for step, chances in enumerate(self.chances):
+        followed, propensity, whom = np.ones(len(rows), dtype=bool), np.ones(len(rows)), ALL_ASKED
+        for step, assigned in enumerate(self.assigned):
             label = spelled({self.order[step]: course[step]})
-            self.warnings += chances.lacking([label], followed, whom)
-            followed, chance = followed & chances.received[label], chance * chances.chance[label]
+            self.warnings += assigned.lacking([label], followed, whom)
+            followed, propensity = (
+                followed & assigned.received[label],
+                propensity * assigned.propensity[label],
+            )
             so_far = spelled(dict(zip(self.order[: step + 1], course, strict=False)))
-            divisor, whom = chance, f"those with {so_far}"
-            if not all(earlier.exact for earlier in self.chances[: step + 1]):
-                divisor, note = floored(chance, followed, rows, so_far)
+            divisor, whom = propensity, f"those with {so_far}"
+            if not all(earlier.exact for earlier in self.assigned[: step + 1]):
+                divisor, note = floored(propensity, followed, rows, so_far)
                 self.method += note
             weights.append(followed / np.maximum(divisor, 1e-12))
         return weights

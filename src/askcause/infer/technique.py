@@ -41,15 +41,19 @@ class Technique(ABC):
 
     def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         """What `estimate` gives, after the checks that every technique needs."""
-        plan, outcome = self.sample.plan, self.sample.outcome[group.members]
+        plan, outcome = self.sample.plan, self.sample.recorded[group.members]
         estimates = self.estimate(group, arms)
         if estimates is None or not plan.has_effect:
             return estimates
-        if np.ptp(outcome) == 0:
+        if not len(seen := outcome[~np.isnan(outcome)]):
+            message = f"{plan.estimand.on} is always blank{group.place}, so the estimate is a model's guess."
+            self.warnings.append(Notice("no_interval", message))
+            return [one.without_interval() for one in estimates]
+        if np.ptp(seen) == 0:
             # The residuals here are only the models' own error, which would pass for a precise effect.
             message = f"{plan.estimand.on} never varies{group.place}, so there is no interval."
             self.warnings.append(Notice("no_interval", message))
-            return [mean(outcome, group.rows).without_interval() for _ in arms]
+            return [Estimate(float(seen[0]), None, group.rows) for _ in arms]
         self.warnings += _impossible(estimates, self.sample, group)
         return estimates
 
@@ -69,7 +73,7 @@ class NoEffect(Technique):
 
 
 def _impossible(means: Sequence[Estimate], sample: Sample, group: Group) -> list[Notice]:
-    least, most = sample.outcome.min(), sample.outcome.max()
+    least, most = np.nanmin(sample.recorded), np.nanmax(sample.recorded)
     slack = IMPOSSIBLE_BY * (most - least)
     return [
         Notice(

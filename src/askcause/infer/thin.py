@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
-from askcause.core.kinds import Mask
+import numpy as np
+
+from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.core.values import Arm
 from askcause.core.words import counted
@@ -17,32 +19,61 @@ FEW_EVENTS = 5
 
 def thin_arms(sample: Sample, group: Group, received: Mapping[Arm, Mask]) -> list[Notice]:
     """Warnings for the arms with too few rows, clusters or events in a group for a large-sample interval."""
-    warnings = []
+    warnings, seen = [], sample.seen[group.members]
     for arm, got in received.items():
-        inside, having = got[group.members], f"{sample.label(arm)}{group.place}"
-        count = group.rows.count * inside
-        rows, events = count.sum(), (count * sample.outcome[group.members]).sum()
+        inside, having = got[group.members] & seen, f"{sample.label(arm)}{group.place}"
         if shortage := too_few(group.rows, inside, having):
             warnings.append(shortage)
-        elif sample.event is not None and min(events, rows - events) < FEW_EVENTS:
+        elif found := few_events(sample, group, inside):
+            on = sample.plan.estimand.on
             message = (
-                f"{sample.plan.estimand.on} hardly varies among rows with {having} "
-                f"({counted(events, 'event')} in {rows:,.0f}), so that interval may be too narrow."
+                f"{on} hardly varies among rows with {having} ({found}), so that interval may be too narrow."
             )
+            if sample.event is None:
+                message = f"The mean of {on} among rows with {having} rests on a few of them ({found}), so that interval may be too narrow."
             warnings.append(Notice("few_rows", message))
     return warnings
 
 
+def few_events(sample: Sample, group: Group, inside: Mask) -> str | None:
+    """What is amiss, if few of the group's rows `inside` carry the outcome's spread.
+
+    For a rare event, rows over squared skewness is the number of events. That serves any outcome. Rows that
+    happen to hold none of the extremes look tame, so the skewness of the other rows counts too.
+    """
+    outcome, seen = sample.recorded[group.members], sample.seen[group.members]
+    count = group.rows.independent
+    size = count[inside].sum()
+    if sample.event is not None:
+        events = count[inside] @ outcome[inside]
+        return (
+            f"{counted(events, 'event')} in {size:,.0f}" if min(events, size - events) < FEW_EVENTS else None
+        )
+    skewness = max(_skewness(outcome[part], count[part]) for part in (inside, seen & ~inside))
+    if size >= FEW_EVENTS * skewness**2:
+        return None
+    return f"so skewed an outcome takes about {FEW_EVENTS * skewness**2:,.0f} rows, and there are {size:,.0f}"
+
+
+def _skewness(values: Floats, count: Floats) -> float:
+    if not len(values) or not np.ptp(values):
+        return 0.0
+    gaps = (values - np.average(values, weights=count)) / np.ptp(values)
+    return float(
+        abs(np.average(gaps * gaps * gaps, weights=count)) / np.average(gaps**2, weights=count) ** 1.5
+    )
+
+
 def too_few(rows: Rows, inside: Mask, having: str) -> Notice | None:
     """A warning if the rows `inside` are few, or lie in few clusters, or a few have most of the weight."""
-    size, worth, units = rows.count[inside].sum(), rows.worth(inside), rows.units(inside)
+    size, effective, units = rows.count[inside].sum(), rows.worth(inside), rows.units(inside)
     if size < 2:
         message = f"With {counted(size, 'row')} of {having}, the estimate is a guess and has no interval."
         return Notice("no_interval", message)
-    if units < min(worth, FEW_CLUSTERS_IN_AN_ARM):
+    if units < min(effective, FEW_CLUSTERS_IN_AN_ARM):
         code, found = "few_clusters", f"The rows with {having} lie in only {counted(units, 'cluster')}"
-    elif worth < min(size, FEW_ROWS):
-        code, found = "few_rows", f"Uneven weights make the {size:,.0f} rows with {having} worth {worth}"
+    elif effective < min(size, FEW_ROWS):
+        code, found = "few_rows", f"Uneven weights make the {size:,.0f} rows with {having} worth {effective}"
     elif size < FEW_ROWS:
         code, found = "few_rows", f"Only {counted(size, 'row')} have {having}"
     else:

@@ -10,6 +10,12 @@ from askcause.report.result import Result, Row
 
 _CAUTIONS = {
     "overlap": "part of this is extrapolated, for want of rows to compare",
+    "model_bias": "the models seem to miss something that biases this",
+    "blank_confounder": "blanks in a confounder may bias this",
+    "few_rows": "it rests on few rows, so the interval may be too narrow",
+    "duplicates": "rows seem to be copies, so the interval may be too narrow",
+    "rare_categories": "many rows are alone in their category",
+    "graph_contradicted": "the table contradicts the graph",
     "weak_instrument": "the instrument is weak",
     "impossible_mean": "a mean lies outside the outcome's range",
 }

@@ -1,4 +1,4 @@
-"""A smooth curve in the dose, fitted by a regression that holds the covariates level along it."""
+"""A smooth curve in the dose, fitted by a regression that balances the covariates along it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 
 from askcause.core.kinds import Floats, Ints
 from askcause.data.rows import Rows
+from askcause.fit.ridge import Posterior
 from askcause.infer.dose.splines import Spline, heaps
 from askcause.infer.intervals import Estimate, mean
 
@@ -18,60 +19,61 @@ FREEST_SHAPES = 2
 ROUNDS = 30
 ROWS_AT_ONCE = 8_192
 # The families of columns, each with one penalty. The last two are products of dose and covariates.
-LINE, LEVELLED, BEND, TILT, WARP = range(5)
+LINE, BALANCED, BEND, LINE_BY_INDEX, BEND_BY_INDEX = range(5)
 
 
-class Basis:
+class DoseBasis:
     """A spline of the dose, the covariates, and products of the two.
 
     The covariates are centred, so the spline alone gives the mean over all rows.
 
     Args:
         indices: Numbers that say which doses each row tends to get. The curve may differ along them.
-        covariates: More rows of numbers, to be held level.
+        covariates: More rows of numbers, to be balanced.
     """
 
     def __init__(self, rows: Rows, doses: Floats, indices: Sequence[Floats], covariates: Floats) -> None:
         self.rows, self.doses = rows, doses
         # On the scale of independent rows of equal weight.
-        self.weight = weight = rows.weight * rows.weight.sum() / rows.weight_squares.sum()
+        copies = rows.count / rows.independent
+        self.weight = weight = rows.weight * rows.weight.sum() / (rows.weight_squares @ copies)
         self.heaps = heaps(doses, weight)
-        self.fine = Spline.over(doses, weight, min(round(5 * rows.total**0.2), MOST_BENDS))
+        self.fine = Spline.over(doses, weight, min(round(5 * rows.independent.sum() ** 0.2), MOST_BENDS))
         self.coarse = Spline.over(doses, weight, BENDS_OF_A_MODIFIER)
         modifiers = list(_curves_of(indices, weight))
-        self.levelled = np.vstack([*modifiers, covariates])
-        self.levelled -= (self.levelled @ weight / weight.sum())[:, None]
+        self.balanced = np.vstack([*modifiers, covariates])
+        self.balanced -= (self.balanced @ weight / weight.sum())[:, None]
         self.modifiers = sum(map(len, modifiers))
-        sizes = [len(block) for block in self._blocks(doses[:1], self.levelled[:, :1])]
+        sizes = [len(block) for block in self._blocks(doses[:1], self.balanced[:, :1])]
         self.family = np.repeat(np.arange(len(sizes)), sizes)
 
     def parts(self) -> Iterator[tuple[slice, Floats]]:
         """Some rows at a time, with their design matrix transposed."""
         for start in range(0, len(self.doses), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            yield part, np.vstack(self._blocks(self.doses[part], self.levelled[:, part]))
+            yield part, np.vstack(self._blocks(self.doses[part], self.balanced[:, part]))
 
     def at(self, doses: Floats) -> Floats:
         """For each dose, the mean column of all the rows if they had it."""
-        return np.vstack(self._blocks(doses, np.zeros((len(self.levelled), len(doses)))))
+        return np.vstack(self._blocks(doses, np.zeros((len(self.balanced), len(doses)))))
 
     def departures(self, coefficients: Floats, dose: float) -> Floats:
         """How far each row's fitted value at `dose` lies from their mean."""
-        width = len(self.levelled)
+        width = len(self.balanced)
         # A fitted value is linear in the covariates, so one step along each gives its slope.
         steps = np.vstack(self._blocks(np.full(width, dose), np.eye(width))) - self.at(np.array([dose]))
-        return np.asarray(coefficients @ steps @ self.levelled)
+        return np.asarray(coefficients @ steps @ self.balanced)
 
-    def _blocks(self, doses: Floats, levelled: Floats) -> list[Floats]:
+    def _blocks(self, doses: Floats, balanced: Floats) -> list[Floats]:
         plain, modifiers = (
             np.vstack([self.fine.line(doses), doses == self.heaps[:, None]]),
-            levelled[: self.modifiers],
+            balanced[: self.modifiers],
         )
         products = [
             (shapes[:, None] * modifiers).reshape(len(shapes) * len(modifiers), len(doses))
             for shapes in (plain, self.coarse.bends(doses))
         ]
-        return [np.vstack([np.ones(len(doses)), plain]), levelled, self.fine.bends(doses), *products]
+        return [np.vstack([np.ones(len(doses)), plain]), balanced, self.fine.bends(doses), *products]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +85,9 @@ class Curve:
     heaps: Floats
 
 
-def fit_curve(basis: Basis, target: Floats, guide: Floats, offsets: Sequence[tuple[float, Floats]]) -> Curve:
+def fit_curve(
+    basis: DoseBasis, target: Floats, guide: Floats, offsets: Sequence[tuple[float, Floats]]
+) -> Curve:
     """A ridge regression of `target`, averaged over the rows at each dose of `offsets`, plus its offset.
 
     Read at a dose, the regression is a weighted sum of `target`. Its weights gather round that dose and
@@ -106,9 +110,7 @@ def fit_curve(basis: Basis, target: Floats, guide: Floats, offsets: Sequence[tup
         _best_variances(gram, one, float(squares), float(weight.sum()), basis.family, least)
         for one, squares in zip(moments, targets**2 @ weight, strict=True)
     ]
-    inverse = _penalised_inverse(
-        gram, np.maximum(UNDERSMOOTHING * np.max(wanted, axis=0), least)[basis.family]
-    )
+    inverse = _covariance(gram, np.maximum(UNDERSMOOTHING * np.max(wanted, axis=0), least)[basis.family])
     coefficients, columns = inverse @ moments[0], basis.at(np.array([dose for dose, _ in offsets])).T
     influences = np.empty((len(offsets), len(rows)))
     for part, matrix in basis.parts():
@@ -132,12 +134,9 @@ def _curves_of(indices: Sequence[Floats], weight: Floats) -> Iterator[Floats]:
         yield from (spline.line(index), spline.bends(index) / BENDS_OF_A_MODIFIER)
 
 
-def _penalised_inverse(gram: Floats, variances: Floats) -> Floats:
-    """Scaled to a unit diagonal, so that huge and tiny prior variances both invert well."""
-    scale = 1 / np.sqrt(np.diag(gram) + 1 / variances)
-    scaled = gram * np.outer(scale, scale)
-    np.fill_diagonal(scaled, 1 + 1e-12)
-    return np.asarray(np.linalg.inv(scaled) * np.outer(scale, scale))
+def _covariance(gram: Floats, variances: Floats) -> Floats:
+    root = Posterior.of(gram, variances).root
+    return root.T @ root
 
 
 def _best_variances(
@@ -146,8 +145,8 @@ def _best_variances(
     """Each penalised family's prior variance over the noise's, by MacKay's fixed point; 0 for the others."""
     variances, learnt = least * UNDERSMOOTHING, np.arange(len(least)) >= BEND
     for _ in range(ROUNDS):
-        inverse = _penalised_inverse(gram, np.where(learnt, variances, least)[family])
-        coefficients, freedom = inverse @ moments, (inverse * gram).sum(axis=1)
+        posterior = Posterior.of(gram, np.where(learnt, variances, least)[family])
+        coefficients, freedom = posterior.mean(moments), posterior.freedom
         unexplained = squares - 2 * coefficients @ moments + coefficients @ gram @ coefficients
         noise = max(float(unexplained), 1e-9 * squares, 1e-300) / max(rows - freedom.sum(), 1)
         size, used = (np.bincount(family, part, len(least)) for part in (coefficients**2, freedom))
@@ -159,8 +158,8 @@ def _least_variances(gram: Floats, family: Ints) -> Floats:
     """For a penalised family, the prior variance that half frees the shapes that the data measure best."""
     free = family < BEND
     least = [1e6, 1e2]
-    inverse = _penalised_inverse(gram[np.ix_(free, free)], np.array(least)[family[free]])
-    for one, shapes in ((BEND, FREEST_SHAPES), (TILT, 1), (WARP, 1)):
+    inverse = _covariance(gram[np.ix_(free, free)], np.array(least)[family[free]])
+    for one, shapes in ((BEND, FREEST_SHAPES), (LINE_BY_INDEX, 1), (BEND_BY_INDEX, 1)):
         own = family == one
         shared = gram[np.ix_(free, own)]
         information = np.linalg.eigvalsh(gram[np.ix_(own, own)] - shared.T @ inverse @ shared)

@@ -35,16 +35,18 @@ class Spline:
 
     def bends(self, values: Floats) -> Floats:
         """One row for each inner knot, whose second derivative is a triangle that peaks there."""
-        before, at, after = (self.knots[part, None] for part in (np.s_[:-2], np.s_[1:-1], np.s_[2:]))
-        left, right = at - before, after - at
-        gap, centre = (left + right) / 2, (before + at + after) / 3
-        # A hinge at the triangle's centre, rounded off between the outer knots.
-        rise, fall = np.clip(values - before, 0, left), np.clip(after - values, 0, right)
-        rising = rise * rise * rise / (6 * left * gap)
-        falling = fall * fall * fall / (6 * right * gap) + values - centre
-        hinge = np.where(values < at, rising, falling)
+        from scipy.interpolate import BSpline
+
+        knots, last = self.knots, self.knots[-1]
+        before, at, after = knots[:-2, None], knots[1:-1, None], knots[2:, None]
+        if not len(at):
+            return np.empty((0, len(values)))
+        gap, centre = (after - before) / 2, (before + at + after) / 3
+        triangles = BSpline(np.pad(knots, 1, "edge"), np.eye(len(knots))[:, 1:-1] / gap.T, 1)
+        # Integrated twice, each is a hinge at its centre, rounded off between its outer knots.
+        hinge = triangles.antiderivative(2)(np.clip(values, knots[0], last)).T + np.maximum(values - last, 0)
         # Each is flat towards the middle, lest a long tail make them all alike.
-        return np.asarray((hinge - (at < np.median(self.knots)) * (values - centre)) / gap)
+        return np.asarray((hinge - (at < np.median(knots)) * (values - centre)) / gap)
 
 
 def heaps(values: Floats, weight: Floats) -> Floats:
@@ -53,12 +55,3 @@ def heaps(values: Floats, weight: Floats) -> Floats:
     share = np.pad(np.bincount(position, weight) / weight.sum(), 1)
     beside = np.maximum(share[:-2], share[2:])
     return np.asarray(distinct[share[1:-1] > np.maximum(LEAST_HEAP, HEAP_OVER_NEIGHBOURS * beside)])
-
-
-def normal_scores(values: Floats, weight: Floats, of: Floats) -> Floats:
-    """Where each of `of` would lie if `values` were a standard normal sample."""
-    from scipy.special import ndtri
-
-    distinct, position = np.unique(values, return_inverse=True)
-    share = np.bincount(position, weight) / weight.sum()
-    return np.asarray(ndtri(np.interp(of, distinct, np.cumsum(share) - share / 2).clip(1e-9, 1 - 1e-9)))

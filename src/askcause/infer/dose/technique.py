@@ -10,18 +10,19 @@ from askcause.core.progress import tracked
 from askcause.core.values import Arm
 from askcause.core.words import listed, rounded
 from askcause.fit.basis import WAVES, choose_terms, design, shapes_of, total_width
-from askcause.infer.dose.curve import Basis, Curve, fit_curve
-from askcause.infer.dose.reach import Reach
+from askcause.infer.dose.curve import Curve, DoseBasis, fit_curve
+from askcause.infer.dose.overlap import DoseModel
 from askcause.infer.dose.splines import heaps
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, mean
+from askcause.infer.model_bias import model_bias
 from askcause.infer.sample import Sample
 from askcause.infer.technique import BIASED_PDP, Technique
 from askcause.infer.weighted import drawn, quantiles
 
 SKETCH_ROWS, SKETCH_DOSES = 60, 80
 FARTHEST_SHARE = 0.001
-MOST_LEVELLED, ROWS_FOR_EACH_LEVELLED, MOST_LEVELLED_CELLS = 60, 25, 20_000_000
+MOST_BALANCED, ROWS_FOR_EACH_BALANCED, MOST_BALANCED_CELLS = 60, 25, 20_000_000
 
 
 class DoseResponse(Technique):
@@ -45,25 +46,25 @@ class DoseResponse(Technique):
         self.features = sample.features(sample.plan.covariates, [self.name])
         self.doses = self.features.values[:, 0]
         self.asked = [sample.codes(arm)[0] for arm in arms]
-        self.outcome_model = sample.fitter.fit(self.features, sample.outcome)
+        self.outcome_model = sample.fit_outcome(self.features)
         self.predicted = dict(
             zip(arms, map(self._held_out, tracked(self.asked, "Predicting outcomes")), strict=True)
         )
-        self.reach = Reach(sample, self.doses)
-        self.warnings += self.reach.warnings(arms)
+        self.dose_model = DoseModel(sample, self.doses)
+        self.warnings += self.dose_model.warnings(arms)
         self.curves: dict[Group, Curve] = {}
         if sample.settings.estimator == "pdp":
             self.warnings.append(BIASED_PDP)
         else:
             self._fit_curves(
-                [group for group in sample.groups if any(self.reach.covers(group, arm) for arm in arms)]
+                [group for group in sample.groups if any(self.dose_model.covers(group, arm) for arm in arms)]
             )
-        self.method += [*self._described(), str(sample.fitter)]
+        self.method += [*self._described(), *sample.method]
 
     def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         return [
             self.curves[group].means[self.arms.index(arm)]
-            if group in self.curves and self.reach.covers(group, arm)
+            if group in self.curves and self.dose_model.covers(group, arm)
             else mean(self.predicted[arm][group.members], group.rows).without_interval()
             for arm in arms
         ]
@@ -76,19 +77,24 @@ class DoseResponse(Technique):
         sketch, at_arms = np.split(self._sketch(np.array([*grid, *self.asked])), [len(grid)])
         # The outcome model carries the few farthest rows to the edge, so that they cannot lever the curve.
         inner = np.clip(self.doses, grid[0], grid[-1])
-        target = self.outcome_model.residuals() + np.interp(inner, grid, sketch)
+        own = self.outcome_model.held_out()
+        residual = sample.residuals(self.outcome_model, own)
+        self.warnings += model_bias(sample, sample.plan.covariates, self.dose_model.residuals, residual)
+        target = residual + np.interp(inner, grid, sketch)
         [usual] = quantiles(self.doses, sample.rows.weight, [0.5])
         guide = np.where(
             inner == self.doses,
-            sample.outcome - self._held_out(usual),
+            own + residual - self._held_out(usual),
             target - np.interp(usual, grid, sketch),
         )
-        covariates = self._levelled()
+        covariates = self._balanced()
         for group in tracked(groups, "Smoothing"):
             members = group.members
-            roomy = len(covariates) * ROWS_FOR_EACH_LEVELLED <= group.rows.total
-            indices = [index[members] for index in self.reach.indices]
-            basis = Basis(group.rows, inner[members], indices, covariates[: None if roomy else 0, members])
+            roomy = len(covariates) * ROWS_FOR_EACH_BALANCED <= group.rows.independent.sum()
+            indices = [index[members] for index in self.dose_model.indices]
+            basis = DoseBasis(
+                group.rows, inner[members], indices, covariates[: None if roomy else 0, members]
+            )
             offsets = [
                 (dose, self.predicted[arm][members] - sketched)
                 for arm, dose, sketched in zip(self.arms, self.asked, at_arms, strict=True)
@@ -110,10 +116,14 @@ class DoseResponse(Technique):
         values[:, 0] = np.repeat(doses, SKETCH_ROWS)
         return np.asarray(self.outcome_model.predict(values).reshape(len(doses), -1).mean(axis=1))
 
-    def _levelled(self) -> Floats:
+    def _balanced(self) -> Floats:
         """The covariates as a linear model reads them, if they are few enough to be balanced one by one."""
         rows, features = self.sample.rows, self.sample.features(self.sample.plan.covariates)
-        room = min(MOST_LEVELLED, rows.total // ROWS_FOR_EACH_LEVELLED, MOST_LEVELLED_CELLS // len(rows))
+        room = min(
+            MOST_BALANCED,
+            int(rows.independent.sum()) // ROWS_FOR_EACH_BALANCED,
+            MOST_BALANCED_CELLS // len(rows),
+        )
         terms = choose_terms(list(shapes_of(features, rows.weight, WAVES)), features.treatments, room)[1:]
         return design(terms if total_width(terms) <= room else (), features.values)
 

@@ -1,7 +1,7 @@
 """The outcome under one arm with the mediators as under another, for mediation and the front door.
 
 No mediator's density is estimated, so there may be several, of any kind. Averages over them are regressions
-of predictions, and ratios of their densities are, by Bayes' rule, ratios of the treatment's chances.
+of predictions, and ratios of their densities are, by Bayes' rule, ratios of the propensities.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,8 +17,8 @@ from askcause.core.values import Arm
 from askcause.core.words import rounded, shown
 from askcause.fit.crossfit import Fit
 from askcause.infer.contrast import is_continuous
-from askcause.infer.overlap import LEAST_CHANCE
-from askcause.infer.propensities import Propensities
+from askcause.infer.model_bias import model_bias
+from askcause.infer.overlap import LEAST_PROPENSITY
 from askcause.infer.sample import Sample
 from askcause.infer.weighted import quantiles
 
@@ -36,18 +36,24 @@ class Exposed:
 
 
 class Exposure:
-    """The chance of being among each arm's rows, `before` and `after` the mediators are known."""
+    """The probability of being among each arm's rows, `before` and `after` the mediators are known."""
 
     def __init__(self, sample: Sample, exposed: Mapping[Arm, Exposed]) -> None:
         plan, received = sample.plan, {one.label: one.rows for one in exposed.values()}
+        self.sample = sample
         self.labels = {arm: one.label for arm, one in exposed.items()}
         self.received = {arm: one.rows for arm, one in exposed.items()}
-        self.before = Propensities(sample, plan.covariates, received)
-        self.after = Propensities(sample, plan.covariates + plan.mediators, received)
+        self.before = sample.propensities(plan.covariates, received)
+        self.after = sample.propensities(plan.covariates + plan.mediators, received)
 
     @property
     def notes(self) -> list[str]:
         return self.before.notes + self.after.notes
+
+    def model_bias(self, residual: Floats) -> list[Notice]:
+        """A warning if the outcome model, which left `residual`, errs where the propensities do."""
+        after = self.after
+        return [] if after.exact else model_bias(self.sample, after.names, after.residuals(), residual)
 
     def weights(self, arm: Arm) -> Floats:
         """The weights that give the arm's rows the covariates of all rows."""
@@ -55,7 +61,7 @@ class Exposure:
 
     def density(self, arm: Arm) -> Floats:
         """f(mediators | arm, covariates) / f(mediators | covariates)."""
-        return self.after.chance[self.labels[arm]] / self.before.divisor[self.labels[arm]]
+        return self.after.propensity[self.labels[arm]] / self.before.divisor[self.labels[arm]]
 
     def reweighted(self, arm: Arm, density: Floats) -> Floats:
         """As `weights`, but they also give the mediators this `density`."""
@@ -64,7 +70,7 @@ class Exposure:
     def lacking(self, arm: Arm, beside: Exposed) -> list[Notice]:
         """A warning if the mediators of the rows `beside` hardly occur under an arm that those might get."""
         label = self.labels[arm]
-        among = beside.rows & (self.before.chance[label] >= LEAST_CHANCE)
+        among = beside.rows & (self.before.propensity[label] >= LEAST_PROPENSITY)
         return self.after.lacking([label], among, f"the comparable rows with {beside.label}")
 
 
@@ -82,9 +88,9 @@ class Crossing:
         plan, fitter, self.sample = sample.plan, sample.fitter, sample
         full = sample.features(plan.covariates + plan.mediators, plan.estimand.treatments)
         short = sample.features(plan.covariates, plan.estimand.treatments)
-        outcome = fitter.fit(full, sample.outcome)
+        outcome = sample.fit_outcome(full)
         self.own = outcome.held_out()
-        self.residual = outcome.residuals(self.own)
+        self.residual = sample.residuals(outcome, self.own)
         self.predicted = {arm: outcome.held_out(arm=sample.codes(arm)) for arm in arms}
         self.nested: dict[Arm, Fit] = {
             arm: fitter.fit(short, self.predicted[arm]) for arm in tracked(arms, "Averaging over mediators")

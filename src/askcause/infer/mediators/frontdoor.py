@@ -8,10 +8,10 @@ from askcause.core.errors import InputError
 from askcause.core.values import Arm
 from askcause.core.words import listed, rounded
 from askcause.infer.contrast import is_continuous, treatment_values
+from askcause.infer.corrected import Corrected
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate
 from askcause.infer.mediators.crossing import Crossing, Exposed, Exposure, exposed_to
-from askcause.infer.propensities import Corrected
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import thin_arms
@@ -35,19 +35,22 @@ class FrontDoor(Technique):
         self.asked = Exposure(sample, exposed) if near else self.natural
         self.crossing = crossing = Crossing(sample, list(self.natural.received))
         labels = self.natural.labels
-        chances = [self.natural.before.chance[labels[own]] for own in labels]
-        self.nested_residual = np.average(list(crossing.nested_residual.values()), axis=0, weights=chances)
+        propensities = [self.natural.before.propensity[labels[own]] for own in labels]
+        self.nested_residual = np.average(
+            list(crossing.nested_residual.values()), axis=0, weights=propensities
+        )
         self.corrected = {arm: self._corrected(arm) for arm in arms}
         self.method += [
             f"One-step front door: a model of the outcome, averaged over {listed(sample.plan.mediators)} by "
             "a second model, and corrected by the weighted residuals of both.",
             *near,
             *[f"The average over each row's own treatment uses {len(labels)} bands of it."] * bool(near),
-            str(sample.fitter),
+            *sample.method,
             *self.asked.notes,
             *self.natural.notes,
         ]
         self.warnings += self.asked.before.lacking(self.asked.labels[arm] for arm in arms)
+        self.warnings += self.natural.model_bias(crossing.residual)
         for arm in arms:
             others = (own for own in labels if own != arm)
             # One warning for an arm is enough, and the search stops at it.
@@ -67,7 +70,7 @@ class FrontDoor(Technique):
             if own == arm and self.asked is natural:
                 weight += rows
             else:
-                weight += natural.reweighted(own, density) * natural.before.chance[natural.labels[own]]
+                weight += natural.reweighted(own, density) * natural.before.propensity[natural.labels[own]]
         return Corrected(
             predicted, [(self.nested_residual, self.asked.weights(arm)), (crossing.residual, weight)]
         )

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from askcause.core.values import Arm
 from askcause.core.words import listed
+from askcause.infer.corrected import Corrected
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate
 from askcause.infer.mediators.crossing import Crossing, Exposure, exposed_to
-from askcause.infer.propensities import Corrected
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import thin_arms
@@ -17,7 +17,7 @@ class NaturalEffects(Technique):
     """Mean outcomes under one arm with the mediators as under another, or under the same.
 
     Each stays right if any two of three parts are: the outcome's model, the mediators' (the average over
-    them, and the treatment's chances given them), and the treatment's chances given the covariates.
+    them, and the propensities given them), and the propensities given the covariates.
     """
 
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
@@ -28,10 +28,10 @@ class NaturalEffects(Technique):
             f"Multiply robust: a model of the outcome, averaged over {listed(sample.plan.mediators)} by a "
             "second model, and corrected by the weighted residuals of both.",
             *near,
-            str(sample.fitter),
+            *sample.method,
             *self.exposure.notes,
         ]
-        self.warnings += self.exposure.before.lacking()
+        self.warnings += self.exposure.before.lacking() + self.exposure.model_bias(self.crossing.residual)
 
     def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate]:
         self.warnings += thin_arms(self.sample, group, {arm: self.exposure.received[arm] for arm in arms})

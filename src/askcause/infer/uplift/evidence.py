@@ -81,8 +81,5 @@ class Evidence:
         )
 
     def features(self, columns: tuple[int, ...], *, with_treatment: bool = False) -> Features:
-        values = self.covariates.values[:, columns]
-        categories = tuple(self.covariates.categories[column] for column in columns)
-        if not with_treatment:
-            return Features(values, categories)
-        return Features(np.asfortranarray(np.insert(values, 0, self.treated, axis=1)), (0, *categories), 1)
+        features = self.covariates.select(columns)
+        return features.with_treatment(self.treated.astype(float)) if with_treatment else features

@@ -53,8 +53,8 @@ def blended(evidence: Evidence) -> Blend:
         candidates = _regressions(evidence, evidence.context, scores, even)
         return _stacked(evidence, candidates, scores, even)
     # The R-learner's loss (Nie and Wager, 2021): rows whose arm was a surprise say most about the effect.
-    surprise: Floats = evidence.treated - np.clip(evidence.propensity, 1e-3, 1 - 1e-3)
-    scores, precision = difference + residual / surprise, evidence.compared * surprise**2
+    deviation: Floats = evidence.treated - np.clip(evidence.propensity, 1e-3, 1 - 1e-3)
+    scores, precision = difference + residual / deviation, evidence.compared * deviation**2
     precision /= np.average(precision[evidence.compared], weights=evidence.fitter.weight[evidence.compared])
     single = _Candidate({Part(tuple(outcome_model.models), columns, contrast=True): 1}, difference)
     candidates = [single, _per_arm(evidence, columns)]

@@ -4,6 +4,7 @@ import numpy as np
 
 from askcause.core.kinds import Floats, Mask
 from askcause.fit import Fit
+from askcause.fit.boosting import dataset, repeatable
 from askcause.infer.uplift.evidence import Evidence
 
 FEWEST_COLUMNS = 6
@@ -37,25 +38,10 @@ def _gains(evidence: Evidence, arm: Mask) -> Floats:
     """How much of the outcome in one arm a quick ensemble of trees explains by each column."""
     import lightgbm
 
-    settings = {
-        "objective": "l2",
-        "learning_rate": 0.2,
-        "num_leaves": 8,
-        "min_data_in_leaf": 1,
-        "min_sum_hessian_in_leaf": 10,
-        "max_bin": 31,
-        "num_threads": 1,
-        "deterministic": True,
-        "force_col_wise": True,
-        "seed": evidence.settings.seed,
-        "verbosity": -1,
-    }
-    outcome = evidence.outcome
-    data = lightgbm.Dataset(
-        evidence.covariates.values[arm],
-        (outcome[arm] - outcome.mean()) / (outcome.std() or 1),
-        weight=evidence.fitter.weight[arm],
-        categorical_feature=[column for column, size in enumerate(evidence.covariates.categories) if size],
-        params=settings,
+    settings = {"learning_rate": 0.2, "num_leaves": 8, "min_sum_hessian_in_leaf": 10, "max_bin": 31}
+    settings |= repeatable(evidence.settings.seed)
+    outcome = (evidence.outcome[arm] - evidence.outcome.mean()) / (evidence.outcome.std() or 1)
+    data = dataset(
+        evidence.covariates.take(np.flatnonzero(arm)), outcome, settings, evidence.fitter.weight[arm]
     )
     return np.asarray(lightgbm.train(settings, data, 40).feature_importance("gain"), dtype=float)

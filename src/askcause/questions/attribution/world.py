@@ -15,7 +15,7 @@ from askcause.data.rows import Rows
 from askcause.explain import Predictor
 from askcause.fit import CrossFitter
 from askcause.fit.crossfit import predict_together
-from askcause.infer.sample import features_of
+from askcause.infer.features import features_of
 from askcause.questions.attribution.structure import Slot, Structure
 from askcause.questions.attribution.variables import Variable, combinations, every_setting
 

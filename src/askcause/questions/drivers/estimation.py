@@ -173,7 +173,7 @@ def _lack_of_overlap(result: EffectResult, row: Mapping[str, Any]) -> str | None
     sample = technique.sample
     everyone = np.ones(len(sample.rows), dtype=bool)
     for arm in (row["level"],), (row["baseline"],):
-        label, received, chance = sample.label(arm), technique.received[arm], technique.chance[arm]
+        label, received, chance = sample.label(arm), technique.received[arm], technique.propensity[arm]
         if gap := lack_of_overlap(sample.rows, sample.plan.covariates, label, received, chance, everyone):
             return f"{gap} There the effect is a guess."
     return None

@@ -65,13 +65,15 @@ def _contrast(
     if scale == "difference" or level is baseline:
         return interval(level - baseline, confidence, logged=scale != "difference")
     upper = 1 - 1e-12 if scale == "odds_ratio" else float("inf")
-    if not all(1e-12 * abs(sample.outcome).max() < one.value < upper for one in (level, baseline)):
+    if not all(
+        1e-12 * abs(sample.recorded[sample.seen]).max() < one.value < upper for one in (level, baseline)
+    ):
         raise InputError(
             f"The mean of {question.on}{group.place} is {rounded(level.value)} against "
             f"{rounded(baseline.value)}, and those have no {scale.replace('_', ' ')} with an interval. "
             'Use scale="difference".'
         )
-    if sample.outcome.min() < 0 and any(map(_may_be_negative, (level, baseline))):
+    if (sample.recorded < 0).any() and any(map(_may_be_negative, (level, baseline))):
         raise InputError(
             f"The mean of {question.on}{group.place} is {rounded(level.value)} against "
             f"{rounded(baseline.value)}, and one of those could as well be 0 or less, so their ratio could "

@@ -177,7 +177,7 @@ def _promise(fitted: Adjustment, name: str) -> float:
         centred = rows.weight * (predictions - np.average(predictions, weights=rows.weight))
         return float((np.bincount(part, centred) ** 2 / np.bincount(part, rows.weight)).sum())
 
-    return sum(map(spread, fitted.predicted.values())) * sum(map(spread, fitted.chance.values()))
+    return sum(map(spread, fitted.predicted.values())) * sum(map(spread, fitted.propensity.values()))
 
 
 def _method(effect: EffectResult, bounds: Sequence[Bound], benchmarks: Sequence[Benchmark]) -> Iterator[str]:

@@ -124,7 +124,7 @@ def _check_size(sample: Sample, arms: tuple[Arm, Arm]) -> None:
 
 def _learn(technique: Adjustment, arms: tuple[Arm, Arm]) -> tuple[Blend, Ranking]:
     sample, (level, baseline) = technique.sample, arms
-    plan, chance = sample.plan, technique.chance
+    plan, propensity = sample.plan, technique.propensity
     _, (to_level, to_baseline) = technique.weights(np.arange(len(sample.rows)), arms)
     evidence = Evidence(
         sample.rows,
@@ -133,7 +133,7 @@ def _learn(technique: Adjustment, arms: tuple[Arm, Arm]) -> tuple[Blend, Ranking
         sample.outcome,
         technique.received[level],
         technique.received[baseline],
-        chance[level] / np.maximum(chance[level] + chance[baseline], 1e-12),
+        propensity[level] / np.maximum(propensity[level] + propensity[baseline], 1e-12),
         to_level - to_baseline,
         sample.settings,
         # Counted rows are cheap however many they stand for.

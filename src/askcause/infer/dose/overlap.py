@@ -1,7 +1,6 @@
 """Which doses each kind of row tends to get, and what to tell the user about those that it does not."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,16 +8,14 @@ from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.core.values import Arm
 from askcause.core.words import counted, listed, rounded, shown
-from askcause.fit import CrossFitter, Features
-from askcause.fit.cells import cell_numbers
-from askcause.infer.dose.splines import heaps, normal_scores
+from askcause.infer.dose.splines import heaps
 from askcause.infer.groups import Group
 from askcause.infer.regions import describe_region
 from askcause.infer.sample import Sample
-from askcause.infer.thin import FEW_EVENTS, FEW_ROWS
-from askcause.infer.weighted import quantiles
+from askcause.infer.thin import FEW_ROWS, few_events
+from askcause.infer.weighted import normal_scores, quantiles
 
-# A dose is out of a row's reach if it is this much less likely there than in the table as a whole.
+# A dose lacks overlap in a row where it is this much less likely than in the table as a whole.
 LEAST_SHARE_OF_USUAL_DENSITY = 0.05
 LEAST_SHARE_WORTH_A_WARNING = 0.1
 # Rows are near a dose within this share of the range of the middle 90% of doses.
@@ -27,19 +24,22 @@ FAR_SHARE = 0.01
 NARROWEST_SPREAD = 0.02
 
 
-class Reach:
+class DoseModel:
     """Models of who is in the largest heap of doses, and of the others' centre and spread in normal scores.
 
     Attributes:
         indices: The models' held-out predictions. Rows that agree in them get much the same doses.
+        residuals: What the models of the centre and of the heap leave.
     """
 
     def __init__(self, sample: Sample, doses: Floats) -> None:
         self.sample, self.doses = sample, doses
         [self.name] = sample.plan.estimand.treatments
         self.indices: list[Floats] = []
+        self.residuals: list[Floats] = []
+        seen = {group: doses[group.members][sample.seen[group.members]] for group in sample.groups}
         self._ranges = {
-            group: (doses[group.members].min(), doses[group.members].max()) for group in sample.groups
+            group: (one.min(initial=np.inf), one.max(initial=-np.inf)) for group, one in seen.items()
         }
         if not sample.plan.covariates:
             return
@@ -48,29 +48,34 @@ class Reach:
             heap for heap in heaps(doses, weight) if sample.rows.count[doses != heap].sum() >= 2 * FEW_ROWS
         ]
         self._heap = max(found, key=lambda heap: weight[doses == heap].sum(), default=np.nan)
-        rest, fitter = doses != self._heap, _fitter(sample, features)
+        rest, fitter = doses != self._heap, sample.fitter
         scores = normal_scores(doses[rest], weight[rest], doses)
         centre = fitter.fit(features, scores, rest).held_out()
         distance = fitter.fit(features, np.abs(scores - centre), rest).held_out()
         self.indices = [centre, np.maximum(distance * np.sqrt(np.pi / 2), NARROWEST_SPREAD)]
+        self.residuals = [rest * (scores - centre)]
         if found:
             self.indices.append(fitter.fit(features, (~rest).astype(float)).held_out())
+            self.residuals.append(~rest - self.indices[-1])
 
     def covers(self, group: Group, arm: Arm) -> bool:
         """Whether the group has the rows for a curve of its own, and the dose lies within theirs."""
         least, greatest = self._ranges[group]
-        return bool(group.rows.worth() >= FEW_ROWS and least <= self.sample.codes(arm)[0] <= greatest)
+        return bool(self._size(group) >= FEW_ROWS and least <= self.sample.codes(arm)[0] <= greatest)
 
     def warnings(self, arms: Sequence[Arm]) -> list[Notice]:
         found = [notice for group in self.sample.groups for notice in self._gaps(group, arms)]
-        return found + self._unreached([arm for arm in arms if self._within(arm)])
+        return found + self._lack_of_overlap([arm for arm in arms if self._within(arm)])
+
+    def _size(self, group: Group) -> int:
+        return group.rows.worth(self.sample.seen[group.members])
 
     def _within(self, arm: Arm) -> bool:
         return bool(self.doses.min() <= self.sample.codes(arm)[0] <= self.doses.max())
 
     def _gaps(self, group: Group, arms: Sequence[Arm]) -> list[Notice]:
-        if group.rows.worth() < FEW_ROWS:
-            rows = "weights worth " * group.rows.weighted + counted(group.rows.worth(), "row")
+        if (size := self._size(group)) < FEW_ROWS:
+            rows = "weights worth " * group.rows.weighted + counted(size, "row")
             return [
                 Notice(
                     "no_interval",
@@ -95,11 +100,10 @@ class Reach:
         sparse, uneventful, found = [], [], []
         for arm in arms:
             [dose] = self.sample.codes(arm)
-            near = count * (np.abs(doses - dose) <= NEAR * (high - low))
-            rows, events = near.sum(), near @ self.sample.outcome[group.members]
-            if rows < FEW_ROWS or not first <= dose <= last:
+            near = (np.abs(doses - dose) <= NEAR * (high - low)) & self.sample.seen[group.members]
+            if count @ near < FEW_ROWS or not first <= dose <= last:
                 sparse.append(arm)
-            elif self.sample.event is not None and min(events, rows - events) < FEW_EVENTS:
+            elif few_events(self.sample, group, near):
                 uneventful.append(arm)
         if sparse:
             message = (
@@ -109,22 +113,22 @@ class Reach:
             found.append(Notice("overlap", message))
         if uneventful:
             message = (
-                f"{self.sample.plan.estimand.on} hardly varies near {self._spelled(uneventful)}"
+                f"Few rows carry the spread of {self.sample.plan.estimand.on} near {self._spelled(uneventful)}"
                 f"{group.place}, so the interval there may be too narrow."
             )
             found.append(Notice("few_rows", message))
         return found
 
-    def _unreached(self, arms: Sequence[Arm]) -> list[Notice]:
+    def _lack_of_overlap(self, arms: Sequence[Arm]) -> list[Notice]:
         if not self.indices:
             return []
         rows = self.sample.rows
-        shares = {arm: float(np.average(self._out_of_reach(arm), weights=rows.weight)) for arm in arms}
+        shares = {arm: float(np.average(self._unlikely(arm), weights=rows.weight)) for arm in arms}
         lacking = [arm for arm in arms if shares[arm] > LEAST_SHARE_WORTH_A_WARNING]
         if not lacking:
             return []
         worst = max(lacking, key=shares.__getitem__)
-        region = describe_region(rows, self.sample.plan.covariates, self._out_of_reach(worst))
+        region = describe_region(rows, self.sample.plan.covariates, self._unlikely(worst))
         place = f", mostly where {region}" if region else ""
         message = (
             f"Some kinds of rows hardly ever come near {self._spelled(lacking)}. At {shown(worst[0])} they "
@@ -134,23 +138,15 @@ class Reach:
         )
         return [Notice("overlap", message)]
 
-    def _out_of_reach(self, arm: Arm) -> Mask:
+    def _unlikely(self, arm: Arm) -> Mask:
         [dose], weight, rest = self.sample.codes(arm), self.sample.rows.weight, self.doses != self._heap
         centre, spread, *heaped = self.indices
-        chance, usual = heaped[0] if heaped else 0.0, np.average(~rest, weights=weight)
+        in_heap, usual = heaped[0] if heaped else 0.0, np.average(~rest, weights=weight)
         if dose == self._heap:
-            return np.asarray(chance / usual < LEAST_SHARE_OF_USUAL_DENSITY)
+            return np.asarray(in_heap / usual < LEAST_SHARE_OF_USUAL_DENSITY)
         [score] = normal_scores(self.doses[rest], weight[rest], np.array([dose]))
         density = np.exp((score**2 - ((score - centre) / spread) ** 2) / 2) / spread
-        return np.asarray(density * (1 - chance) / (1 - usual) < LEAST_SHARE_OF_USUAL_DENSITY)
+        return np.asarray(density * (1 - in_heap) / (1 - usual) < LEAST_SHARE_OF_USUAL_DENSITY)
 
     def _spelled(self, arms: Sequence[Arm]) -> str:
         return f"{self.name} = {listed((arm[0] for arm in arms), 'or', most=6)}"
-
-
-def _fitter(sample: Sample, features: Features) -> CrossFitter:
-    """The sample's own, unless repeated rows are copies. A model would learn a copy's dose by heart."""
-    rows = sample.rows
-    if rows.total > len(rows) and len(cell_numbers(features.values)[1]) > len(rows) / 2:
-        return sample.settings.fitter(replace(rows, count=np.ones(len(rows)), weight_squares=rows.weight**2))
-    return sample.fitter

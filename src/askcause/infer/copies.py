@@ -1,0 +1,78 @@
+"""Rows that repeat more than chance allows, as after a bad join.
+
+A model would learn a copy by heart from its twin in another fold. So copies count as one row for fitting,
+with their joint weight. Intervals still count them all, since only the user can know that they are copies.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from askcause.core.kinds import Floats, Mask
+from askcause.core.notices import Notice
+from askcause.core.words import rounded
+from askcause.data.rows import Rows
+
+FEWEST_REPEATED = 10
+MOST_COPIES = 50
+# Rows with equal covariates are copies if they differ in the rest this much less often than by chance.
+MOST_SHARE_OF_CHANCE = 0.25
+LEAST_WIDENING = 1.02
+
+
+def mark_copies(rows: Rows, drawn: Sequence[str]) -> tuple[Rows, list[Notice]]:
+    """The rows with their `copies`. `drawn` are the columns that chance decides, given the others."""
+    repeated = rows.count > 1
+    if repeated.sum() < FEWEST_REPEATED or all(column.levels is not None for column in rows.columns.values()):
+        return rows, []
+    alone, times = _alone_though_repeated(rows, drawn), _common_multiple(rows.count)
+    if not alone.any() and times == 1:
+        return rows, []
+    independent = np.where(alone, 1, np.maximum(np.rint(rows.count / times), 1))
+    rows = replace(rows, copies=rows.count / independent)
+    widening = np.sqrt(np.average(rows.count / independent, weights=rows.count))
+    if rows.cluster is not None or widening < LEAST_WIDENING:
+        return rows, []
+    message = (
+        f"Rows repeat far more than chance allows: {rows.total - independent.sum():,.0f} of {rows.total:,} "
+        f"look like copies of others in every column used. If they are, the interval should be about "
+        f"{rounded(widening)} times as wide, and copied rows weigh too much. Drop the copies, or name the "
+        "column that identifies a row with cluster."
+    )
+    return rows, [Notice("duplicates", message)]
+
+
+def _alone_though_repeated(rows: Rows, drawn: Sequence[str]) -> Mask:
+    """The rows that no different row shares covariates with, if independent draws could not be so alike."""
+    given = [rows.frame[name] for name in rows.columns if name not in drawn]
+    if all(rows.columns[values.name].levels is not None for values in given):
+        return np.zeros(len(rows), dtype=bool)
+    kinds = _sharing(given + ([] if rows.cluster is None else [pl.Series(rows.cluster)]))
+    repeated = (kinds > 1) | (rows.count > 1)
+    results = pl.DataFrame({str(at): rows.frame[name] for at, name in enumerate(drawn)})
+    shares = results.with_columns(share=1 / kinds).filter(repeated).group_by(results.columns).sum()["share"]
+    cells, mixed = float(shares.sum()), float((1 / kinds)[kinds > 1].sum())
+    by_chance = cells - float((shares**2).sum()) / cells
+    copied = by_chance >= FEWEST_REPEATED and mixed < MOST_SHARE_OF_CHANCE * by_chance
+    return np.asarray((kinds == 1) & (rows.count <= MOST_COPIES) & copied)
+
+
+def _sharing(columns: Sequence[pl.Series]) -> Floats:
+    """For each row, how many have its values in these columns."""
+    frame = pl.DataFrame({str(at): values for at, values in enumerate(columns)})
+    return frame.select(pl.len().over(frame.columns)).to_series().to_numpy().astype(float)
+
+
+def _common_multiple(count: Floats) -> int:
+    """How many times the table was stacked, or 1.
+
+    Let f(k) distinct rows occur k times. Under independent draws from any distribution, k! f(k) is log-convex.
+    """
+    frequency = np.bincount(np.rint(count[count <= MOST_COPIES]).astype(np.int64), minlength=MOST_COPIES + 2)
+    least, most = (frequency - 3 * np.sqrt(frequency)).clip(min=0), frequency + 3 * np.sqrt(frequency) + 3
+    k = np.arange(2, MOST_COPIES + 1)
+    # Copies of some rows leave the rest as they are.
+    peaks = k[(k * least[k] ** 2 > (k + 1) * most[k - 1] * most[k + 1]) & (frequency[k] > frequency[1])]
+    return int(peaks[0]) if len(peaks) else 1
