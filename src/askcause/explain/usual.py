@@ -10,6 +10,7 @@ from askcause.core.errors import InputError
 from askcause.core.kinds import Floats
 from askcause.data.columns import Column, encode
 from askcause.explain.predictor import Connection, Predictor
+from askcause.fit.boosting import repeatable
 
 _HELD_OUT = 0.2
 _MOST_ROUNDS, _PATIENCE = 500, 20
@@ -85,16 +86,11 @@ def _settings(target: Floats, weights: Floats, binary: bool, seed: int) -> dict[
     """LightGBM's defaults, with its limits on rows restated for rows that each stand for many."""
     rate = float(np.average(target, weights=weights))
     distinct_share = len(weights) / float(weights.sum())
-    return {
+    return repeatable(seed) | {
         "objective": "binary" if binary else "regression",
         "min_data_in_leaf": 0,
         "min_data_in_bin": 1,
         "min_sum_hessian_in_leaf": 20 * (rate * (1 - rate) if binary else 1),
         "min_data_per_group": max(1, round(100 * distinct_share)),
         "cat_smooth": 10 * distinct_share,
-        "deterministic": True,
-        "force_col_wise": True,
-        "num_threads": 1,
-        "seed": seed,
-        "verbose": -1,
     }

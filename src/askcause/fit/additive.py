@@ -80,7 +80,7 @@ class Span:
     def including(self, lines: Sequence[Floats]) -> "Span":
         if not len(lines):
             return self
-        new = np.array([line * self.root_weight for line in lines], dtype=np.float32)
+        new: Floats = np.array([line * self.root_weight for line in lines], dtype=np.float32)
         new /= np.maximum(np.sqrt(np.einsum("ij,ij->i", new, new)), 1e-30)[:, None]
         self._project_out(new)
         sizes, directions = np.linalg.eigh(new @ new.T)

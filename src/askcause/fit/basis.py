@@ -188,7 +188,7 @@ def shapes_of(features: Features, weight: Floats, waves: int = 0, marks: int = 0
         if categories:
             most = len(distinct)
             if column >= features.treatments and categories > MOST_LEVELS:
-                most = marks or np.count_nonzero(mass > LEAST_SHARE_OF_A_LEVEL * mass.sum())
+                most = marks or int(np.count_nonzero(mass > LEAST_SHARE_OF_A_LEVEL * mass.sum()))
             if commonest := sorted(distinct[np.argsort(-mass, kind="stable")[:most]].tolist()):
                 yield Shape(column, "levels", len(commonest), tuple(commonest))
             continue

@@ -10,10 +10,11 @@ from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Ints
 from askcause.core.progress import tracked
 from askcause.core.words import rounded
-from askcause.fit.basis import Term, design, shapes_of
+from askcause.fit.basis import MOST_LEVELS, Term, design, shapes_of
 from askcause.fit.task import Fold, Task
 
 MOST_TRAINING_ROWS = 1_000_000
+MOST_MARKS = 30_000_000  # for one column of categories, over all rows
 _TRIAL_ROWS, _MOST_STRAYS = 500, 0.05
 _ROUNDING = 1e-6
 
@@ -66,7 +67,11 @@ class CustomLearner:
                 f"The learner {type(estimator).__name__} is a classifier, but this question also needs "
                 "a model of a number. Give learner=(regressor, classifier)."
             )
-        shapes = shapes_of(task.features, task.weight)
+        shapes = shapes_of(
+            task.features,
+            task.weight,
+            marks=max(MOST_LEVELS, int(MOST_MARKS / min(task.weight.sum(), MOST_TRAINING_ROWS))),
+        )
         terms = tuple(Term((shape,), "straight") for shape in shapes) or (Term((), "free"),)
         rng = np.random.default_rng(task.seed)
         models = []

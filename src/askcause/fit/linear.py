@@ -41,7 +41,7 @@ class Linear:
         """The linear predictor: the mean, or the log-odds. `basis` is one of these same rows."""
         dense = [term for term in self.terms if term.family != "groups"]
         basis, scores, end = basis or Basis(values), np.empty(len(values)), total_width(dense)
-        slopes = self.coefficients[:end].astype(basis.precision)
+        slopes: Floats = self.coefficients[:end].astype(basis.precision)
         for start in range(0, len(values), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
             scores[part] = slopes @ basis.take(part).design(dense)
@@ -168,7 +168,8 @@ class _Ridge:
         families = np.array([term.family for term in self.terms])
         term_of = np.repeat(np.arange(len(widths)), widths)
         posterior = Posterior.of(gram, self.variance[term_of])
-        self.coefficients, self.freedom = posterior.mean(moments), np.bincount(term_of, posterior.freedom)
+        self.coefficients = posterior.mean(moments)
+        self.freedom = np.bincount(term_of, posterior.freedom).astype(float)
         size = np.bincount(term_of, self.coefficients**2)
         _, family_of = np.unique(families, return_inverse=True)
         usual = (np.bincount(family_of, size) / np.bincount(family_of, self.freedom))[family_of]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from askcause.core.kinds import Floats, Mask
+from askcause.core.kinds import Floats, Ints, Mask
 from askcause.fit.additive import Span
 from askcause.fit.derived import Input, Rule
 from askcause.fit.jumps import JumpScan
@@ -52,7 +52,7 @@ class Score:
 
     def _rule(self) -> Rule:
         *weights, offset = (self.weights / self.scale).tolist()
-        kept = np.flatnonzero(self.kept[:-1])
+        kept = np.flatnonzero(self.kept[:-1]).tolist()
         return Rule(tuple(self.inputs[at] for at in kept), tuple(weights[at] for at in kept), -offset)
 
     def _fit(self, widths: Sequence[float]) -> bool:
@@ -71,7 +71,7 @@ class Score:
         self._prune(free.tolist(), covariance)
         return bool(self.kept[:-1].sum() > 1)
 
-    def _step(self, total: Floats, width: float, free: Floats, gates: Floats) -> Floats:
+    def _step(self, total: Floats, width: float, free: Ints, gates: Floats) -> Floats:
         """Move the `free` weights, and give their covariance."""
         side = np.tanh(total / width)
         levels = self.span.residuals(gates * side)

@@ -107,7 +107,7 @@ class Adjustment(Technique):
         return model.cell_means
 
     def _own(self, model: Fit) -> Floats:
-        """The prediction at the arm that each row had. At an arm that was not asked about, no residual is left."""
+        """The prediction at each row's own arm. An arm that was not asked about leaves no residual."""
         return np.select(list(self.received.values()), list(self.predicted.values()), model.task.target)
 
     def _arms_differ(self, error: Floats) -> bool:

@@ -55,8 +55,8 @@ def blank_outcomes(rows: Rows, on: str) -> tuple[Notice, ...]:
     given = listed(name for name in rows.columns if name != on)
     message = (
         f"{on} is blank in {rows.count[blank[on]].sum():,.0f} of {counted(rows.total, 'row')}. They stay in, "
-        f"and the chance of a blank is modelled. This assumes that, given {given}, whether {on} is blank does "
-        "not depend on its value."
+        f"and the chance of a blank is modelled. This assumes that, given {given}, whether {on} is blank "
+        "does not depend on its value."
     )
     return (Notice("missing_values", message),)
 
@@ -76,7 +76,8 @@ def blank_confounders(
         parts, _ = backfit(codes, target[kept], weight)
         return parts, float(np.sqrt(np.cov(target[kept] - parts.sum(axis=0), aweights=weight, ddof=0)))
 
-    (on_outcome, outcome_noise), harmful = fitted(codes, outcome), {}
+    on_outcome, outcome_noise = fitted(codes, outcome)
+    harmful: dict[str, Mask] = {}
     for target in (one for name in treatments for one in treatment_scores(rows, name)):
         on_treatment, noise = fitted(codes[: len(covariates)], target)
         biases = {}

@@ -68,7 +68,7 @@ def _sharing(columns: Sequence[pl.Series]) -> Floats:
 def _common_multiple(count: Floats) -> int:
     """How many times the table was stacked, or 1.
 
-    Let f(k) distinct rows occur k times. Under independent draws from any distribution, k! f(k) is log-convex.
+    Let f(k) distinct rows occur k times. For independent draws from any law, k! f(k) is log-convex.
     """
     frequency = np.bincount(np.rint(count[count <= MOST_COPIES]).astype(np.int64), minlength=MOST_COPIES + 2)
     least, most = (frequency - 3 * np.sqrt(frequency)).clip(min=0), frequency + 3 * np.sqrt(frequency) + 3

@@ -89,7 +89,7 @@ def _notes(derived: Sequence[Derived], names: Sequence[str]) -> Iterator[str]:
     if dates := named(Calendar):
         yield f"The models also see the weekday, the month and other calendar parts of {listed(dates)}."
     if grouped := named(Grouping):
-        yield f"The treatment varies unevenly along {listed(grouped)}, so each value has an effect of its own."
+        yield f"The treatment varies unevenly along {listed(grouped)}, so its values are read as groups."
     if ruled := named(Rule):
         yield f"Cut-offs that were found on {listed(ruled)} are given to the models as columns."
 

@@ -36,7 +36,7 @@ def model_bias(
         return []
     features = sample.features(names)
     features = features if len(kept) == len(sample.rows) else features.take(kept)
-    columns = [(name,) for name in names]
+    columns: list[tuple[str, ...]] = [(name,) for name in names]
     columns += [tuple(names[at] for at in one.columns) for one in features.derived for _ in one.categories]
     features = features.expanded()
     test = _NeighbourTest(sample, kept, [one[kept] for one in of_treatment], of_outcome[kept])
@@ -63,7 +63,7 @@ def _by_relevance(sample: Sample, features: Features, kept: Ints) -> list[int]:
     few = evenly(len(kept), MOST_RANKING_ROWS)
     part, rows = features.take(few), kept[few]
     codes = [coded(part, column) for column in range(len(part.categories))]
-    targets = [*sample.treatment_scores, np.nan_to_num(sample.recorded, nan=np.nanmean(sample.recorded))]
+    targets = [*sample.treatment_scores, np.where(sample.seen, sample.recorded, np.nanmean(sample.recorded))]
     *treatment, outcome = (
         backfit(codes, target[rows], np.ones(len(rows)))[1].clip(min=1) for target in targets
     )

@@ -41,7 +41,7 @@ class Propensities:
         self.set_floor(received)
 
     def set_floor(self, labels: Iterable[str], size: float | None = None) -> None:
-        """For these events alone, as suits an average over so many rows. `notes` tell whose weights change."""
+        """For these events alone, as suits a mean over so many rows. `notes` tell whose weights change."""
         self.divisor, self.notes = (
             {label: np.maximum(one, 1e-12) for label, one in self.propensity.items()},
             [],

@@ -71,7 +71,7 @@ class Sample:
         return predicted + self._seen_weight * model.residuals(predicted)
 
     def fit_outcome(self, features: Features, among: Mask | bool = True, *, averaged: bool = False) -> Fit:
-        """A model of the outcome. `features` must hold all the plan's other columns, unless `among` fixes them."""
+        """A model of the outcome. `features` hold all the plan's other columns that `among` leaves free."""
         mask = self.seen & among
         return self.fitter.fit(features, self.recorded, None if mask.all() else mask, averaged=averaged)
 
@@ -175,9 +175,9 @@ class Sample:
             if (share := np.average(alone, weights=self.rows.count)) > MOST_ALONE:
                 yield Notice(
                     "rare_categories",
-                    f"{share:.0%} of the rows are alone in their category of {name}, with none to be compared "
-                    f"with. The answer assumes that the effect in them is as in the rest, and if there are few "
-                    f"others it is not adjusted for {name}. Merge similar categories.",
+                    f"{share:.0%} of the rows are alone in their category of {name}, with none to compare "
+                    "with. The answer assumes that the effect in them is as in the rest, and if there are "
+                    f"few others it is not adjusted for {name}. Merge similar categories.",
                 )
 
 

@@ -25,13 +25,9 @@ def thin_arms(sample: Sample, group: Group, received: Mapping[Arm, Mask]) -> lis
         if shortage := too_few(group.rows, inside, having):
             warnings.append(shortage)
         elif found := few_events(sample, group, inside):
-            on = sample.plan.estimand.on
-            message = (
-                f"{on} hardly varies among rows with {having} ({found}), so that interval may be too narrow."
-            )
-            if sample.event is None:
-                message = f"The mean of {on} among rows with {having} rests on a few of them ({found}), so that interval may be too narrow."
-            warnings.append(Notice("few_rows", message))
+            verb = "is carried by a few" if sample.event is None else "hardly varies among"
+            message = f"{sample.plan.estimand.on} {verb} rows with {having} ({found})"
+            warnings.append(Notice("few_rows", f"{message}, so that interval may be too narrow."))
     return warnings
 
 
@@ -45,7 +41,7 @@ def few_events(sample: Sample, group: Group, inside: Mask) -> str | None:
     count = group.rows.independent
     size = count[inside].sum()
     if sample.event is not None:
-        events = count[inside] @ outcome[inside]
+        events = float(count[inside] @ outcome[inside])
         return (
             f"{counted(events, 'event')} in {size:,.0f}" if min(events, size - events) < FEW_EVENTS else None
         )

@@ -112,8 +112,9 @@ class DoseModel:
             )
             found.append(Notice("overlap", message))
         if uneventful:
+            on = self.sample.plan.estimand.on
             message = (
-                f"Few rows carry the spread of {self.sample.plan.estimand.on} near {self._spelled(uneventful)}"
+                f"Few rows carry the spread of {on} near {self._spelled(uneventful)}"
                 f"{group.place}, so the interval there may be too narrow."
             )
             found.append(Notice("few_rows", message))
