@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -46,9 +46,13 @@ def names_in(names: Iterable[str] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names or ())
 
 
-def group_column(name: str) -> str:
-    """The table's column for a `by` variable: its own name unless that is taken."""
-    return f"by_{name}" if name in OWN_COLUMNS else name
+def group_columns(by: Collection[str]) -> dict[str, str]:
+    """The table's column for each `by` variable: its own name unless that is taken."""
+    columns = {name: name for name in by}
+    for name in OWN_COLUMNS & columns.keys():
+        while columns[name] in by:
+            columns[name] = f"by_{columns[name]}"
+    return columns
 
 
 def as_number(value: object) -> float | None:
@@ -117,14 +121,18 @@ def find_arm(given: object, values: Mapping[str, Sequence[Value]]) -> Arm:
 
 
 def compare(
-    values: Mapping[str, Sequence[Value]], level: object = None, baseline: object = None
+    values: Mapping[str, Sequence[Value]],
+    level: object = None,
+    baseline: object = None,
+    ordered: Collection[str] = (),
 ) -> Comparison:
-    """What to compare, for discrete treatments with these sorted `values`."""
+    """What to compare, for discrete treatments with these `values`: sorted, unless named in `ordered`."""
     for name, known in values.items():
         if len(known) < 2:
             raise InputError(
                 f"The treatment {name} is {listed(known) or 'blank'} in every row, so there is nothing "
-                "to compare. Use a table in which it varies."
+                "to compare. Use a table in which it varies, or if an empty cell means untreated pass "
+                f"types={{{name!r}: 'marked'}} (--types)."
             )
     chosen = None if level is None else find_arm(level, values)
     warnings: list[Notice] = []
@@ -132,9 +140,15 @@ def compare(
         base = find_arm(baseline, values)
     elif chosen and len(values) == 1:
         [(name, known)] = values.items()
-        base = (_default_baseline(name, [value for value in known if (value,) != chosen], warnings),)
+        base = (
+            _default_baseline(
+                name, [value for value in known if (value,) != chosen], name in ordered, warnings
+            ),
+        )
     else:
-        base = tuple(_default_baseline(name, known, warnings) for name, known in values.items())
+        base = tuple(
+            _default_baseline(name, known, name in ordered, warnings) for name, known in values.items()
+        )
     if chosen == base:
         raise InputError(f"level and baseline are both {shown(plain(base))}. Name two different values.")
     levels = (chosen,) if chosen else tuple(arm for arm in all_arms(values) if arm != base)
@@ -146,8 +160,10 @@ def plain(arm: Arm) -> Value | Arm:
     return arm[0] if len(arm) == 1 else arm
 
 
-def _default_baseline(name: str, values: Sequence[Value], warnings: list[Notice]) -> Value:
-    if len(values) == 1 or not isinstance(values[0], str):
+def _default_baseline(name: str, values: Sequence[Value], ordered: bool, warnings: list[Notice]) -> Value:
+    # An order of two values, or the alphabet's, may be an accident, so there "No" or "control" comes first.
+    deliberate = ordered and len(values) > 2 and list(values) != sorted(values, key=str)
+    if len(values) == 1 or not isinstance(values[0], str) or deliberate:
         return values[0]
     texts = {folded(str(value)): value for value in values}
     untreated = [text for text in texts if _UNTREATED.match(text)]
@@ -155,6 +171,8 @@ def _default_baseline(name: str, values: Sequence[Value], warnings: list[Notice]
     one_word = [text for text in untreated if text.isalpha()]
     if len(best := one_word or untreated) == 1:
         return texts[best[0]]
+    if ordered:
+        return values[0]
     warnings.append(
         Notice(
             "baseline_guessed",

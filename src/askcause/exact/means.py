@@ -9,7 +9,7 @@ import numpy as np
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Value
-from askcause.core.values import Arm, Comparison, choose_event, compare, find_value, group_column, plain
+from askcause.core.values import Arm, Comparison, choose_event, compare, find_value, group_columns, plain
 from askcause.core.words import listed, shown
 from askcause.data.columns import MOST_DISCRETE_VALUES
 from askcause.exact.known import KnownNetwork, Settings
@@ -45,7 +45,7 @@ class Outcome:
                 )
         found = {name: find_value(name, value, network.values[name]) for name, value in where.items()}
         means = self.means(intervening(network, treatments, arms), len(arms), by, {**found, **treated})
-        return [(dict(zip(map(group_column, by), group, strict=True)), means[group]) for group in means]
+        return [(dict(zip(group_columns(by).values(), group, strict=True)), means[group]) for group in means]
 
     def means(
         self,

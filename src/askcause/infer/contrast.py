@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import polars as pl
+
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.core.values import Comparison, as_number, compare
@@ -15,7 +17,8 @@ def choose_comparison(
 ) -> Comparison:
     """The levels and baseline that were named, and the usual ones for those that were not."""
     if not is_continuous(rows, treatments):
-        return compare(treatment_values(rows, treatments), level, baseline)
+        ordered = [name for name in treatments if rows.frame[name].dtype == pl.Enum]
+        return compare(treatment_values(rows, treatments), level, baseline, ordered)
     [name] = treatments
     low, high = _quartiles(rows, name)
     low = low if baseline is None else find_dose(rows, name, baseline)

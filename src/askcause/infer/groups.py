@@ -8,7 +8,7 @@ import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Ints, Mask, Value
-from askcause.core.values import find_value, group_column
+from askcause.core.values import find_value, group_columns
 from askcause.core.words import listed, shown
 from askcause.data.rows import Rows
 from askcause.infer.weighted import quantiles
@@ -27,7 +27,7 @@ class Group:
     @property
     def cells(self) -> dict[str, Value | None]:
         """The key, as columns of an answer."""
-        return {group_column(name): value for name, value in self.key.items()}
+        return {column: self.key[name] for name, column in group_columns(self.key).items()}
 
     @property
     def place(self) -> str:

@@ -9,7 +9,7 @@ import polars as pl
 from askcause.core.kinds import Value
 from askcause.core.notices import Notice
 from askcause.core.spec import Spec
-from askcause.core.values import OWN_COLUMNS, group_column
+from askcause.core.values import OWN_COLUMNS, group_columns
 from askcause.core.words import shown
 from askcause.graph import Graph
 from askcause.identify.plans import Plan
@@ -82,7 +82,7 @@ class Result:
     @property
     def groups(self) -> dict[str, str]:
         """Each `by` variable's column in the table."""
-        return {name: group_column(name) for name in getattr(self.question, "groups", ())}
+        return group_columns(getattr(self.question, "groups", ()))
 
 
 def tabulate(rows: Sequence[Row]) -> pl.DataFrame:
