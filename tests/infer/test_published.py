@@ -21,7 +21,7 @@ def test_quitting_smoking_adds_the_weight_that_hernan_and_robins_report():
     )
     answer = ac.Study(table, graph).ask(ac.Effect("qsmk", on="wt82_71"))
     assert answer.estimate == pytest.approx(3.44, abs=0.4)
-    assert "Left out 63 of 1,629 rows" in message(answer, "missing_values")
+    assert "blank in 63 of 1,629 rows" in message(answer, "missing_values")
     crude = ac.Study(table, "qsmk -> wt82_71").ask(ac.Effect("qsmk", on="wt82_71"))
     assert (crude.estimate, *crude.interval) == pytest.approx((2.54, 1.6, 3.5), abs=0.1)
 

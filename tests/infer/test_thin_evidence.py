@@ -53,9 +53,9 @@ def test_a_row_that_outweighs_its_arm_draws_a_warning(weight, code):
     assert (answer.interval[0] is None) == (code == "no_interval")
 
 
-@pytest.mark.parametrize(("categories", "warned"), [(150, True), (20, False)])
-def test_a_confounder_of_rare_categories_draws_a_warning(categories, warned):
-    rows = trial().with_columns(Town=pl.format("town {}", pl.col("row") // 2 % categories))
+@pytest.mark.parametrize(("categories", "warned"), [(500, True), (150, False)])
+def test_a_confounder_whose_rows_are_alone_in_their_category_draws_a_warning(categories, warned):
+    rows = trial().with_columns(Town=pl.format("town {}", pl.col("row") % 599 % categories))
     assert ("rare_categories" in codes(ac.Study(rows, "T <- Town -> Y <- T").ask(EFFECT))) == warned
 
 

@@ -43,16 +43,16 @@ def test_blanks_are_counted_and_an_unused_column_drops_no_row():
 
     table = strata().with_columns(Unused=1)
     answer = effect(table.with_columns(blank_in(name, row) for row, name in enumerate(table.columns)))
-    assert only(answer)["n"] == 1_998
+    assert only(answer)["n"] == 1_999
     assert near(only(answer), 2)
-    for part in ("Left out 2 of 2,000 rows", "T (1 row)", "Y (1 row)", "X (1 row) stay in"):
+    for part in ("Left out 1 of 2,000 rows", "T (1 row)", "Y is blank in 1 of", "X (1 row) stay in"):
         assert part in message(answer, "missing_values")
     assert "differ" not in message(answer, "missing_values")
 
 
 def test_left_out_rows_that_differ_are_pointed_out():
-    table = strata().with_columns(pl.when((pl.col("X") < 2) | (pl.int_range(pl.len()) % 2 == 0)).then("Y"))
-    assert "differ from the rest in T and X" in message(effect(table), "missing_values")
+    table = strata().with_columns(pl.when((pl.col("X") < 2) | (pl.int_range(pl.len()) % 2 == 0)).then("T"))
+    assert "differ from the rest in X and Y" in message(effect(table), "missing_values")
 
 
 def test_a_blank_that_confounds_is_adjusted_for():

@@ -67,11 +67,8 @@ class CustomLearner:
                 f"The learner {type(estimator).__name__} is a classifier, but this question also needs "
                 "a model of a number. Give learner=(regressor, classifier)."
             )
-        shapes = shapes_of(
-            task.features,
-            task.weight,
-            marks=max(MOST_LEVELS, int(MOST_MARKS / min(task.weight.sum(), MOST_TRAINING_ROWS))),
-        )
+        marks = int(MOST_MARKS / min(task.weight.sum(), MOST_TRAINING_ROWS))
+        shapes = shapes_of(task.features, task.weight, marks=max(marks, MOST_LEVELS))
         terms = tuple(Term((shape,), "straight") for shape in shapes) or (Term((), "free"),)
         rng = np.random.default_rng(task.seed)
         models = []

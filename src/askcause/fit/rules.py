@@ -19,7 +19,7 @@ from askcause.fit.scores import Score
 from askcause.fit.task import Features, evenly
 
 MOST_COLUMNS = 14
-MOST_RULES = 6
+MOST_RULES, MOST_UNCLEAR = 8, 2
 FEWEST_VALUES = 11
 KNOTS_ROUND_A_CUT = (-0.7, -0.25, 0, 0.25, 0.7)
 # A squared z-score must pass the first, and the second for each weight that was fitted to these same rows.
@@ -77,13 +77,13 @@ class RuleSearch:
         ]
 
     def find(self, known: Sequence[Rule] = ()) -> list[Found]:
-        """The clearest jumps, one at a time, and then perhaps one rule whose edge is not clearly sharp."""
+        """The clearest jumps, one at a time, and perhaps a few rules whose edge is not clearly sharp."""
         if not self.numbers:
             return []
         singles = [Rule((Input(column),), (1.0,), 1.0) for column in self.numbers]
         scans = [self._scan(forms) for forms in (singles, list(self._pairs())) if forms]
         found: list[Found] = []
-        while len(found) < MOST_RULES:
+        while len(found) < MOST_RULES and sum(one.sharpness <= 0 for one in found) < MOST_UNCLEAR:
             rules = [*known, *(one.rule for one in found)]
             span = self._span(rules)
             self.residual = span.residuals(self.target)
@@ -99,8 +99,6 @@ class RuleSearch:
             if best.gain <= 0:
                 break
             found.append(best)
-            if best.sharpness <= 0:
-                break
         return [self._beside_others(one, [*known, *(o.rule for o in found if o is not one)]) for one in found]
 
     def _span(self, rules: Sequence[Rule]) -> Span:

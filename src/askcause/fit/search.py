@@ -64,7 +64,7 @@ def derive(
         sharp = [one.rule for one in rules if one.jumps]
         beside = np.column_stack([features.values, *(one[drawn] for one in treatments)])
         features = Features(beside, (*features.categories, *(0 for _ in treatments)))
-        rules += [one for one in found(outcome, features, rules) if one.jumps]
+        rules += [one for one in found(outcome, features, rules) if one.jumps or not one.fitted_weights]
     return [*derived, *groupings, *(one.rule for one in rules)], sharp
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,13 @@ SURPRISING_ABSENCE = 10
 MOST_CROSSED = 4
 MOST_WARNINGS = 3
 ALL_ASKED = "those asked about"
+
+
+class Gap(NamedTuple):
+    """The rows that lack an arm, and where they lie, as `where Region = North`."""
+
+    lacking: Mask
+    place: str
 
 
 def floored(
@@ -59,6 +67,17 @@ def lack_of_overlap(
     whom: str = ALL_ASKED,
 ) -> str | None:
     """A sentence on where in the `population`, known as `whom`, the arm with this `label` is missing."""
+    if not (gap := find_gap(rows, covariates, received, propensity, population)):
+        return None
+    percent = 100 * rows.weight[gap.lacking].sum() / rows.weight[population].sum()
+    extent = f"{counted(rows.count[gap.lacking].sum(), 'row')}, {rounded(percent, 2)}% of {whom}"
+    return f"Rows with {label} are all but absent {gap.place} ({extent})."
+
+
+def find_gap(
+    rows: Rows, covariates: Sequence[str], received: Mask, propensity: Floats, population: Mask
+) -> Gap | None:
+    """The part of the `population` that hardly ever gets an arm, if it is large enough to matter."""
     usual = float(np.average(received, weights=rows.weight))
     unlikely = population & (propensity < min(LEAST_PROPENSITY, LEAST_SHARE_OF_USUAL_PROPENSITY * usual))
     empty, strata = _empty_strata(rows, covariates, received, population)
@@ -69,14 +88,8 @@ def lack_of_overlap(
         lacking = unlikely | empty
         region = describe_region(rows.take(population), covariates, lacking[population])
         place = f"mostly where {region}" if region else "in part of the table"
-        place += f", and wholly where {listed(strata, 'or', most=3)}" if strata else ""
-    elif strata:
-        lacking, place = empty, f"where {listed(strata, 'or where', most=4)}"
-    else:
-        return None
-    size, percent = rows.count[lacking].sum(), 100 * rows.weight[lacking].sum() / asked
-    extent = f"{counted(size, 'row')}, {rounded(percent, 2)}% of {whom}"
-    return f"Rows with {label} are all but absent {place} ({extent})."
+        return Gap(lacking, place + (f", and wholly where {listed(strata, 'or', most=3)}" if strata else ""))
+    return Gap(empty, f"where {listed(strata, 'or where', most=4)}") if strata else None
 
 
 def _empty_strata(
