@@ -9,6 +9,7 @@ import pytest
 
 from askcause.core.errors import InputError
 from askcause.data import open_table
+from askcause.data.cluster import spread
 
 ORDER = ["low", "medium", "high"]
 
@@ -133,6 +134,15 @@ def test_a_parquet_folder_is_read_as_pyarrow_reads_it(tmp_path):
     theirs = pytest.importorskip("pyarrow.dataset").dataset(folder, partitioning="hive").to_table()
     assert rows(folder) == pl.DataFrame(theirs).rows() == [(1, 1, "N/E"), (2, 2, None)]
     assert rows(folder / "k=1/s=N%2FE/0.parquet") == rows(f"{folder}/**/0.parquet") == [(1,)]
+
+
+def test_a_cluster_reads_the_same_parts(tmp_path):
+    pytest.importorskip("dask.dataframe")
+    folder = tmp_path / "a=7" / "parts"
+    for a, name in enumerate(["k=1/0.parquet", "k=2/0.parquet", "_temporary/k=1/0.parquet"]):
+        pl.DataFrame({"a": [a]}).write_parquet(folder / name, mkdir=True)
+    for data, expected in [(folder, [(0, 1), (1, 2)]), (f"{folder}/**/0.parquet", [(0,), (1,)])]:
+        assert rows(spread(data, open_table(data, None).paths)) == expected
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ def test_a_point_that_may_set_off_thousands_is_refused_and_the_advice_works(cell
         (["12,50 €", "-   €"], [12.5, 0]),
         ([" 33 ", " - "], [33, 0]),
         (["33", "-"], [33, None]),
+        (["１２．５", "3"], [12.5, 3]),
         ([" 33 ", " 0 ", " - "], [33, 0, None]),
     ],
 )

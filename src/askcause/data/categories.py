@@ -29,7 +29,7 @@ def as_bits(texts: pl.Series) -> pl.Series | None:
 
 def are_marks(texts: pl.Series) -> bool:
     """Whether the only thing ever written is a cross or a tick."""
-    written = set(_keys(texts)) - BLANKS
+    written = set(_keys(texts.head(100))) - BLANKS  # they are distinct, so more are not all blanks
     return len(written) == 1 and written <= _MARKS
 
 

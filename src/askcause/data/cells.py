@@ -89,13 +89,9 @@ def _read_texts(texts: pl.Series, rows: Floats, reading: Reading) -> pl.Series:
     tally = pl.DataFrame({"raw": texts, "rows": rows}).drop_nulls().group_by("raw").sum().sort("raw")
     ordered, texts, raw = texts.dtype == pl.Enum, texts.cast(pl.String), tally["raw"].cast(pl.String)
     cleaned = _cleaned(raw)
-    if reading.declared == "marked" or (
-        reading.kind is None and len(raw) < 20 and (texts.has_nulls() or "" in cleaned) and are_marks(cleaned)
-    ):
-        reading.remarks.append("an empty cell as unmarked")
-        marks = read_categories(cleaned, tally["rows"], reading).cast(pl.String)
-        marks = in_order(marks.set(cleaned == "", EMPTY), [EMPTY, *marks.drop_nulls().sort()])
-        return _mapped(texts, raw, marks).set(texts.is_null(), EMPTY)
+    has_empties = texts.has_nulls() or "" in cleaned
+    if reading.declared == "marked" or (reading.kind is None and has_empties and are_marks(cleaned)):
+        return _mapped(texts, raw, _read_marks(cleaned, tally["rows"], reading)).set(texts.is_null(), EMPTY)
     try:
         amounts = accounting_zeros(raw, cleaned, reading)
         values = _read_quantities(amounts, tally["rows"], reading)
@@ -112,6 +108,13 @@ def _read_texts(texts: pl.Series, rows: Floats, reading: Reading) -> pl.Series:
     return _mapped(texts, raw, values)
 
 
+def _read_marks(texts: pl.Series, rows: pl.Series, reading: Reading) -> pl.Series:
+    """Categories of which the first is the empty cell."""
+    reading.remarks.append("an empty cell as unmarked")
+    marks = read_categories(texts, rows, reading).cast(pl.String)
+    return in_order(marks.set(texts == "", EMPTY), [EMPTY, *marks.drop_nulls().sort()])
+
+
 def _read_quantities(texts: pl.Series, rows: pl.Series, reading: Reading) -> pl.Series | None:
     """Numbers or dates, or None if the texts are labels."""
     kind = reading.kind
@@ -119,6 +122,8 @@ def _read_quantities(texts: pl.Series, rows: pl.Series, reading: Reading) -> pl.
         return None
     blank = texts.str.to_lowercase().is_in(BLANKS_AMONG_NUMBERS)
     given = texts.set(blank, None)
+    if given.str.contains("[０-９]").any():
+        given = given.str.normalize("NFKC")
     if kind == "number" and (bits := as_bits(given)) is not None:
         given = bits
     if kind in (None, "number") and (days := clock_days(given, reading)) is not None:

@@ -23,7 +23,13 @@ def spread(data: Any, paths: Sequence[Path]) -> Any:
     """Parquet files as a Dask frame, which the workers read in parts. Other data as they are."""
     if not paths or any(path.suffix.lower() != ".parquet" for path in paths):
         return data
-    return optional("dask.dataframe", "dask").read_parquet(str(Path(os.fspath(data)).expanduser().absolute()))
+    folder = Path(os.fspath(data)).expanduser().absolute()
+    layout = (
+        {"partitioning": "hive", "partition_base_dir": str(folder)}
+        if folder.is_dir()
+        else {"partitioning": None}
+    )
+    return optional("dask.dataframe", "dask").read_parquet(list(map(str, paths)), dataset=layout)
 
 
 def on_cluster(work: Callable[[], Outcome], scheduler: str | None = None) -> Outcome:

@@ -210,7 +210,9 @@ def _fit(rows: list[list[str]], wanted: Collection[str]) -> tuple[int, bool, int
 
 def _regular(block: bytes, separator: bytes, width: int, header: bytes) -> bool:
     """Whether whole lines are UTF-8 records of `width` cells: none blank, wrapped or the header again."""
-    if not block.isascii() and block.decode(errors="ignore").encode() != block:
+    try:
+        block.decode()
+    except UnicodeDecodeError:
         return False
     marks = block.translate(None, bytes(set(range(256)) - set(b'"\r\n\0' + separator)))
     if b'"' in marks:

@@ -166,24 +166,33 @@ def _mark(texts: pl.Series, bare: pl.Series, reading: Reading, usual: str | None
         )
     if points.len() or commas.len() or reading.typed:
         return "," if commas.len() else "."
-    marked = texts.filter(bare.str.contains("[.,]"))
-    if marked.is_empty() or usual == ",":
-        return usual if usual == "," else "."
-    whole = bare.filter(~bare.str.contains("[.,]") & bare.str.contains("[1-9]"))
-    hundreds = whole.str.contains(r"^[-+]?[0-9]{3}$").any()
+    return _doubtful_mark(texts, bare, reading, usual)
+
+
+def _doubtful_mark(texts: pl.Series, bare: pl.Series, reading: Reading, usual: str | None) -> str:
+    """For a column in which every mark, as in 1.100 or 1,234, stands before three digits."""
+    has_mark = bare.str.contains("[.,]")
+    marked, whole = texts.filter(has_mark), bare.filter(~has_mark & bare.str.contains("[1-9]"))
+    if usual == "," or marked.is_empty():
+        return "," if usual == "," else "."
+    has_hundreds = whole.str.contains(r"^[-+]?[0-9]{3}$").any()
     if bare.str.contains(",").any():
-        if usual == "." or (usual is None and hundreds and not bare.str.contains(r"\.").any()):
-            return "."
-    elif usual != "?":
-        # A program that writes 900 with no decimals does not write 1.100 with its zeros.
-        like_thousands = hundreds or bare.str.contains(r"\.[0-9]*0$").any() or usual is None
-        if whole.is_empty() and usual is None:
+        settled = usual == "." or (usual is None and has_hundreds and not bare.str.contains(r"\.").any())
+    elif usual == "?":
+        settled = False
+    elif whole.is_empty():
+        settled = True
+        if usual is None:
             reading.warn(
                 f"{marked[0]!r} was read with a decimal point. If the point sets off thousands, "
                 f"{reading.declare('decimal_comma')}."
             )
-        if whole.is_empty() or whole.str.contains("[0-9]{5}").any() or not like_thousands:
-            return "."
+    else:
+        # A program that writes 12 with no decimals would not write 1.100 with its zeros.
+        like_thousands = has_hundreds or usual is None or bare.str.contains(r"\.[0-9]*0$").any()
+        settled = not like_thousands or whole.str.contains("[0-9]{5}").any()
+    if settled:
+        return "."
     raise CellError(
         f"{reading.name} holds {marked[0]!r}, and no other cell shows whether that mark sets off thousands "
         f"or decimals. Name the decimal mark: {reading.declare('decimal_point')}, or 'decimal_comma'.",
