@@ -19,7 +19,7 @@ CALLS = [
     "Study(data, graph=None, *, learner=None, counts=None, weights=None, cluster=None, types=None, "
     "sheet=None, encoding=None, seed=0, confidence=0.95, scheduler=None)",
     "Study.ask(question, *, adjust='optimal', estimator='auto', model=None)",
-    "Study.audit(model=None, *, on, event=None)",
+    "Study.audit(model=None, *, on, event=None, treatments=None)",
     "Study.check(question=None)",
     "Network(path, *, latent=(), encoding=None)",
     "Network.ask(question)",
@@ -39,7 +39,7 @@ CALLS = [
     "Response(treatment, on, *, at=None, by=None, where=None, event=None)",
     "Uplift(treatment, on, *, level=None, baseline=None, context=None, event=None)",
     "Mediation(treatment, on, *, through, level=None, baseline=None, event=None)",
-    "Drivers(on, *, treatments=None, event=None)",
+    "Drivers(on, *, treatments=None, baseline=None, rank='effect', event=None)",
     "Attribution(on, *, kind='do', event=None)",
     "PossibleEffects(treatment, on, *, level=None, baseline=None, event=None)",
 ]
@@ -87,10 +87,10 @@ QUESTION_FLAGS = {
     "response": "treatment on at event by where adjust estimator",
     "uplift": "treatment on level baseline event context cost value adjust estimator out",
     "mediation": "treatment on through level baseline event adjust",
-    "drivers": "on treatments event adjust estimator",
+    "drivers": "on treatments baseline rank event adjust estimator",
     "possible-effects": "treatment on level baseline event adjust estimator",
     "attribution": "on kind model event out",
-    "audit": "on model event",
+    "audit": "on model missing treatments event",
     "check": "treatment on",
 }
 OTHER_FLAGS = {
@@ -115,7 +115,7 @@ ROW_KEYS = {
     "drivers": f"{EFFECT_KEYS} note",
     "possible_effects": f"{EFFECT_KEYS} assuming mean_level mean_baseline",
     "attribution": "variable estimate std_error",
-    "audit": f"{EFFECT_KEYS} shap importance model_effect verdict reason",
+    "audit": f"{EFFECT_KEYS} shap importance model_effect verdict reason among",
     "check": "x y given p_value strength violated",
 }
 FACT_KEYS = {"uplift": "average top_less_bottom policy", "sensitivity": "benchmarks", "attribution": "base"}

@@ -129,15 +129,23 @@ class Study:
         )
         return answer_for(self._run(partial(kind.estimate, question, inquiry)), self._inputs, self._table)
 
-    def audit(self, model: Any = None, *, on: str, event: Value | None = None) -> "AuditAnswer":
+    def audit(
+        self,
+        model: Any = None,
+        *,
+        on: str,
+        event: Value | None = None,
+        treatments: str | Sequence[str] | None = None,
+    ) -> "AuditAnswer":
         """Set what a model says about each variable beside its causal effect, and say why they differ.
 
         `model` is a fitted scikit-learn, XGBoost, LightGBM or CatBoost model, or a function of a frame. With
-        none, the usual model of all observed variables is trained and audited.
+        none, the usual model of all observed variables is trained and audited. With `treatments`, only
+        those variables are judged.
         """
         from askcause.questions.audit import Audit
 
-        return cast("AuditAnswer", self.ask(Audit(on, event=event), model=model))
+        return cast("AuditAnswer", self.ask(Audit(on, event=event, treatments=treatments), model=model))
 
     def check(self, question: Question | None = None) -> "CheckAnswer":
         """Test the independences that the graph implies, and whether any failure matters for `question`."""

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag
+from askcause.cli.model import Missing, model_in
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source, files_named
-from askcause.explain import read_model
 from askcause.report.answer import Answer
 
 
@@ -22,6 +22,10 @@ def audit(
             "An XGBoost (.json, .ubj) or LightGBM (.txt) model; by default one is trained on all variables.",
         ),
     ] = None,
+    missing: Missing = None,
+    treatments: Annotated[
+        list[str] | None, flag(QUESTION, "NAME", "The variables to judge; by default all.", several=True)
+    ] = None,
     event: flags.Event = None,
     output: Output = PRINTED,
 ) -> None:
@@ -31,6 +35,7 @@ def audit(
     """
 
     def work() -> Answer:
-        return source.study().audit(None if model is None else read_model(model), on=on, event=event)
+        judged = source.names(treatments)
+        return source.study().audit(model_in(model, missing), on=on, event=event, treatments=judged)
 
     output.answer(work, [*source.inputs, *files_named(model)])

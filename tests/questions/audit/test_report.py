@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 from known import DISCOUNT_EFFECT, RENEWAL_BIF, RENEWAL_GRAPH
 
@@ -66,6 +67,20 @@ def test_the_command_audits_a_model_file_and_does_not_write_over_it(rows, tmp_pa
     verdicts = {row["treatment"]: row["verdict"] for row in json.loads(capsys.readouterr().out)["rows"]}
     assert (verdicts["Discount"], verdicts["Visits"]) == ("agrees", "agrees")
     assert main([*command, "--save", str(model)]) == 2
+    assert main([*command, "--treatments", "Visits", "--json", "--plot", str(tmp_path / "audit.png")]) == 0
+    assert [row["treatment"] for row in json.loads(capsys.readouterr().out)["rows"]] == ["Visits"]
+
+
+def test_the_plot_follows_a_categorys_order_and_keeps_labels_whole():
+    name, order = "YearsSinceTheLastPromotionInThisRole", ["Low for a long while now", "Middling", "High"]
+    grade = pl.Series([order[row % 3] for row in range(900)], dtype=pl.Enum(order))
+    rows = pl.DataFrame({name: grade, "Y": grade.to_physical() + pl.int_range(900, eager=True) % 2})
+    places = {value: float(place) for place, value in enumerate(order)}
+    answer = ac.Study(rows, f"{name} -> Y").audit(lambda f: [places[value] for value in f[name]], on="Y")
+    dots = answer._result.shap
+    assert dots.sort("share")["value"].unique(maintain_order=True).to_list() == [0, 1, 2]
+    labels = [text.get_text().replace("\n", "") for text in answer.plot().axes[0].texts]
+    assert labels == [name, f"High vs {order[0]}"]
 
 
 def test_the_demo_tells_the_paradox_with_the_core_alone(tmp_path):

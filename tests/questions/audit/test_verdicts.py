@@ -5,8 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from known import DISCOUNT_EFFECT, RENEWAL_BIF
 from networks import Made, binary, random_network, with_random_tables
+from sklearn.linear_model import LinearRegression
 
 import askcause as ac
+from askcause.core import progress
 from askcause.questions.audit.faults import faults_of
 from askcause.questions.audit.verdicts import judge
 
@@ -59,8 +61,6 @@ def test_the_renewal_paradox(renewal, trained):
 
 
 def test_a_good_model_of_independent_causes_agrees():
-    from sklearn.linear_model import LinearRegression
-
     random = np.random.default_rng(0)
     slopes = {"A": 1, "B": -0.5, "C": 0.1, "Dose": 0.7, "Noise": 0}
     rows = pl.DataFrame({name: random.integers(2, size=5_000) for name in "ABC"})
@@ -79,10 +79,14 @@ def test_a_good_model_of_independent_causes_agrees():
 
 
 @pytest.mark.parametrize(
-    ("said", "effect", "error", "is_cause", "verdict"),
+    ("model", "effect", "error", "is_cause", "verdict"),
     [
         (0.09, 0.10, 0.001, True, "agrees"),
-        (0.05, 0.10, 0.04, True, "agrees"),
+        (0.05, 0.10, 0.04, True, "inconclusive"),
+        (-0.042, -0.113, 0.06, True, "inconclusive"),
+        (0.10, 0.10, 0.09, True, "inconclusive"),
+        (0.01, 0, 0.2, False, "agrees"),
+        (0.15, 0, 0.2, False, "inconclusive"),
         (0.004, -0.004, 0.001, True, "agrees"),
         (0.05, 0, 0.01, False, "spurious"),
         (0.20, 0.01, 0.02, True, "inconclusive"),
@@ -92,12 +96,39 @@ def test_a_good_model_of_independent_causes_agrees():
         (0.05, 0.10, 0.01, True, "understated"),
     ],
 )
-def test_the_first_verdict_that_fits_wins_whatever_the_sign_or_unit(said, effect, error, is_cause, verdict):
+def test_the_first_verdict_that_fits_wins_whatever_the_sign_or_unit(model, effect, error, is_cause, verdict):
     for unit in (1, -1, 1e4):
         assert (
-            judge(said * unit, effect * unit, error * abs(unit), 0.5 * abs(unit), is_cause=is_cause)
+            judge(model * unit, effect * unit, error * abs(unit), 0.5 * abs(unit), is_cause=is_cause)
             == verdict
         )
+
+
+@given(st.floats(-1, 1), st.floats(-1, 1), st.floats(0, 1), st.floats(0, 1))
+def test_a_wider_interval_never_clears_a_model_that_was_inconclusive(model, effect, error, more):
+    if judge(model, effect, error, 0.5, is_cause=True) == "inconclusive":
+        assert judge(model, effect, error + more, 0.5, is_cause=True) == "inconclusive"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_model_that_lacks_a_cause_does_not_agree_in_a_small_noisy_table(seed):
+    random = np.random.default_rng(seed)
+    a, b = random.integers(2, size=(2, 60))
+    rows = pl.DataFrame({"A": a, "B": b, "Y": a + b + random.normal(0, 3, 60)})
+    study = ac.Study(rows, "A -> Y <- B", learner=LinearRegression())
+    assert study.audit(lambda f: f["B"], on="Y", treatments="A").verdicts["A"] in ("inconclusive", "hidden")
+
+
+def test_only_the_treatments_are_judged_and_long_work_names_each(renewal, monkeypatch, capsys):
+    study = ac.Study(renewal.sample(5_000), renewal.graph)
+    whole = study.audit(on="Renewal").table
+    monkeypatch.setattr(progress, "SECONDS_OF_SILENCE", -1)
+    capsys.readouterr()
+    part = study.audit(on="Renewal", treatments=["Visits", "Discount"])
+    assert part.table.equals(whole.filter(pl.col("treatment").is_in(["Visits", "Discount"])))
+    assert capsys.readouterr().err == "Auditing: Discount (1 of 2)\nAuditing: Visits (2 of 2)\n"
+    with pytest.raises(ac.InputError, match="Did you mean 'Visits'"):
+        study.audit(on="Renewal", treatments="Visit")
 
 
 def test_a_missing_confounder_is_named():
@@ -167,7 +198,7 @@ def test_a_cause_has_a_fault_just_when_the_other_columns_are_no_valid_set(seed, 
 
 
 def test_a_handful_of_rows_convicts_no_model():
-    rows = pl.DataFrame({"T": [0, 0, 1, 1, 2], "Y": [0, 1, 0, 1, 1], "n": [500, 500, 500, 500, 6]})
+    rows = pl.DataFrame({"T": [0, 0, 1, 1, 2], "Y": [0, 1, 0, 1, 1], "n": [5_000, 5_000, 5_000, 5_000, 6]})
     answer = ac.Study(rows, "T -> Y", counts="n").audit(lambda f: 0.5 + 0.001 * f["T"], on="Y")
     assert answer.table["verdict"].to_list() == ["agrees", "unknown"]
     assert "only 6 rows" in answer.table["reason"][1]
@@ -176,12 +207,12 @@ def test_a_handful_of_rows_convicts_no_model():
 def test_what_cannot_be_judged_is_unknown():
     edges = [("U", "H"), ("U", "Y"), ("H", "Y"), ("Z", "T"), ("Z", "Y"), ("T", "Y")]
     network = with_random_tables(edges, latent=["U"])
-    rows = network.sample(4_000).filter((pl.col("T") == 0) | (pl.col("Z") == 0))
+    rows = network.sample(4_000).filter(pl.col("T") == pl.col("Z"))
     rows = rows.with_columns(Extra=pl.int_range(pl.len()) % 2, Unused=pl.lit("x"))
     answer = ac.Study(rows, network.graph).audit(lambda f: (f["H"] + f["T"] + f["Extra"]) / 4, on="Y")
     found = rows_of(answer)
     assert found.keys() == {"H", "T", "Z", "Extra"}
-    for name, words in {"H": "hidden cause", "T": "all but absent", "Extra": "not in the graph"}.items():
+    for name, words in {"H": "hidden cause", "T": "no comparison", "Extra": "not in the graph"}.items():
         assert (found[name]["verdict"], found[name]["model_effect"]) == ("unknown", pytest.approx(0.25))
         assert words in found[name]["reason"]
     assert "not in the model" in answer.to_html()

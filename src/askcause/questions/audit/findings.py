@@ -1,6 +1,6 @@
 """One variable's rows: the model's effect set beside the causal one, and judged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +14,10 @@ from askcause.questions.audit.faults import Fault, faults_of
 from askcause.questions.audit.question import Summary
 from askcause.questions.audit.reading import ModelReading
 from askcause.questions.audit.reasons import Reason, reason_for, to_blame
+from askcause.questions.audit.support import Support
 from askcause.questions.audit.verdicts import Verdict, judge
-from askcause.questions.drivers.estimation import Driver
+from askcause.questions.drivers.driver import Driver
+from askcause.report.result import Row
 
 NEAR_SHARE = 0.25
 """Of a continuous variable's rows, those that a model learns one of its values from."""
@@ -44,7 +46,7 @@ class Finding:
 
 
 class Auditor:
-    """`rows` hold the graph's variables and have an `outcome`. `outside` are the model's other columns."""
+    """`rows` have an `outcome`, and the graph's and the model's columns. The graph lacks those `outside`."""
 
     def __init__(
         self, reading: ModelReading, rows: Rows, outcome: Floats, outside: Sequence[str], confidence: float
@@ -54,40 +56,42 @@ class Auditor:
         centre = mean(self.outcome, self.rows).value
         self.spread = mean(abs(self.outcome - centre), self.rows).value
 
-    def judged(self, driver: Driver) -> list[Finding]:
+    def judged(self, driver: Driver, supports: Sequence[Support | None]) -> list[Finding]:
         reading, name, plan = self.reading, driver.name, driver.plan
-        sizes = reading.shap.sizes()
+        sizes, seen = reading.shap.sizes(), reading.subject.rows.frame
         faults = faults_of(plan, sorted(sizes, key=lambda one: (-sizes[one], one))) if plan else []
         weight = {
             "shap": sizes.get(name, 0.0),
             "importance": reading.importance.rises.get(name, 0.0),
         }
-        findings = []
-        for row, said in zip(driver.rows, reading.effects(name, driver.rows), strict=True):
-            verdict = self._verdict(driver, row, said)
+        shares = [None if support is None else support.shares(seen, self.rows) for support in supports]
+        effects, findings = reading.effects(name, driver.rows, shares), []
+        for row, model_effect, support in zip(driver.rows, effects, supports, strict=True):
+            verdict = self._verdict(row, model_effect)
             blamed = [] if verdict == "unknown" else to_blame(faults, verdict)
             if plan and verdict != "unknown":
                 reason = reason_for(verdict, plan, blamed, self.outside)
             else:
-                reason = Reason(_why_unknown(row, said))
+                reason = Reason(_why_unknown(row))
             cells = {column: value for column, value in row.items() if column not in ("note", "standing")}
-            cells |= {**weight, "model_effect": said, "verdict": verdict, "reason": str(reason)}
+            cells |= {**weight, "model_effect": model_effect, "verdict": verdict, "reason": str(reason)}
+            cells["among"] = support and str(support)
             findings.append(Finding(cells, reason, blamed[0] if blamed and verdict != "agrees" else None))
         return findings
 
-    def _verdict(self, driver: Driver, row: Mapping[str, Any], said: float | None) -> Verdict:
-        is_cause = driver.plan is None or driver.plan.has_effect
-        if said is None or row["conf_low"] is None or row["standing"] == "doubtful":
+    def _verdict(self, row: Row, model_effect: float | None) -> Verdict:
+        if model_effect is None or row["conf_low"] is None or row["standing"] == "doubtful":
             return "unknown"
-        error = row["conf_high"] - row["estimate"] if is_cause or not said else self._sampling_gap(row)
-        return (
-            "unknown"
-            if error is None
-            else judge(said, row["estimate"], error, self.spread, is_cause=is_cause)
+        is_cause = row["standing"] != "no_path"
+        error = (
+            row["conf_high"] - row["estimate"] if is_cause or not model_effect else self._sampling_gap(row)
         )
+        if error is None:
+            return "unknown"
+        return judge(model_effect, row["estimate"], error, self.spread, is_cause=is_cause)
 
-    def _sampling_gap(self, row: Mapping[str, Any]) -> float | None:
-        """How far apart chance alone puts the mean outcomes at two values.
+    def _sampling_gap(self, row: Row) -> float | None:
+        """How far apart sampling error alone puts the mean outcomes at two values.
 
         An effect of exactly 0 has no sampling error, but the model that was fitted to these rows has.
         """
@@ -111,8 +115,8 @@ class Auditor:
         return np.asarray(at | near, float)
 
 
-def _why_unknown(row: Mapping[str, Any], said: float | None) -> str:
-    if said is None and row["estimate"] is not None:
+def _why_unknown(row: Row) -> str:
+    if row["level"] is None and row["estimate"] is not None:
         return f"{row['note']} It has no two values to compare: it holds too many, only one, or dates."
     if row["standing"] in ("doubtful", "no_estimate"):
         return str(row["note"])

@@ -1,15 +1,14 @@
 """An audit's picture: the SHAP beeswarm beside the causal effects and the model's own."""
 
-from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from askcause.core.style import BLUE, GREEN, GREY, INK, RED, drawing
-from askcause.core.words import inert, label
+from askcause.core.words import label
 from askcause.questions.audit.question import AuditResult
-from askcause.questions.audit.wording import MISLEADING, misleading, summaries
-from askcause.questions.drivers.view import sides
+from askcause.questions.audit.wording import MISLEADING, is_starred, misleading, summaries
+from askcause.questions.drivers.labels import inches_for, name_rows
 from askcause.report import phrases
 from askcause.report.plots import draw_beeswarm, draw_intervals, label_rows
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_DRAWN = 20
+MOST_DRAWN = 30
 _BAND = "#fdf0e7"
 _OFFSET = 0.14
 
@@ -31,17 +30,17 @@ def drawn_rows(result: AuditResult) -> list[dict[str, Any]]:
 
 def plot_audit(result: AuditResult) -> "Figure":
     rows = drawn_rows(result)
-    with drawing(8, 1.5 + 0.46 * max(len(rows), 3)) as figure:
+    with drawing(8, 1.5 + inches_for(rows)) as figure:
         shap, truth = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.06})
         _draw_shap(shap, result, rows)
         _draw_truth(truth, result, rows)
+        label_rows(truth, [""] * len(rows))
+        name_rows(shap, rows)
         for axes in (shap, truth):
-            label_rows(axes, [""] * len(rows))
             for height, row in enumerate(rows):
                 if row["verdict"] in MISLEADING:
                     axes.axhspan(height - 0.47, height + 0.47, color=_BAND, linewidth=0, zorder=0)
         for height, row in enumerate(rows):
-            _name_row(shap, height, row)
             _give_verdict(truth, height, row["verdict"])
     return figure
 
@@ -49,9 +48,9 @@ def plot_audit(result: AuditResult) -> "Figure":
 def _draw_shap(axes: "Axes", result: AuditResult, rows: list[dict[str, Any]]) -> None:
     dots = result.shap
     parts = [dots.filter(dots["variable"] == row["name"]) for row in rows]
-    draw_beeswarm(
-        axes, *([part[column].to_numpy() for part in parts] for column in ("share", "value")), key=False
-    )
+    if any(map(len, parts)):
+        shares, values = ([part[column].to_numpy() for part in parts] for column in ("share", "value"))
+        draw_beeswarm(axes, shares, values, key=False)
     for height, part in enumerate(parts):
         if part.is_empty():
             axes.annotate(
@@ -77,10 +76,10 @@ def _draw_truth(axes: "Axes", result: AuditResult, rows: list[dict[str, Any]]) -
     # An extrapolated effect is no yardstick, and its interval would set the scale for all.
     trusted = [{} if row["verdict"] == "unknown" else row for row in rows]
     draw_intervals(axes, trusted, factor=factor, colour=GREEN, offset=_OFFSET, name="causal effect")
-    said = factor * np.array([row["model_effect"] for row in rows], dtype=float)
-    axes.plot(said, np.arange(len(rows)) - _OFFSET, "D", color=INK, markersize=5.5, label="the model says")
+    model = factor * np.array([row["model_effect"] for row in rows], dtype=float)
+    axes.plot(model, np.arange(len(rows)) - _OFFSET, "D", color=INK, markersize=5.5, label="the model says")
     axes.set_title("What changing it would do", pad=20)
-    axes.set_xlabel(label(name, 40))
+    axes.set_xlabel(label(name, 40, 5) + "\n* in the rows where both values occur" * is_starred(rows))
     _legend(axes)
 
 
@@ -92,26 +91,6 @@ def _legend(axes: "Axes") -> None:
         "borderpad": 0.1,
     }
     axes.legend(ncols=3, handletextpad=0.2, handlelength=1.2, columnspacing=1.2, **place)
-
-
-def _name_row(axes: "Axes", height: int, row: dict[str, Any]) -> None:
-    place: dict[str, Any] = {
-        "xycoords": axes.get_yaxis_transform(),
-        "textcoords": "offset points",
-        "ha": "right",
-    }
-    axes.annotate(_clipped(row["name"], 26), (0, height), (-6, 0), va="baseline", **place)
-    if row["level"] is not None:
-        compared = " vs ".join(
-            _clipped(side, max(15, 30 - len(other))) for side, other in permutations(sides(row))
-        )
-        axes.annotate(compared, (0, height), (-6, -10), va="baseline", size=8, color=GREY, **place)
-
-
-def _clipped(text: str, width: int) -> str:
-    """On one line, keeping both ends: long names often differ only in the last word."""
-    text = inert(text)
-    return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
 
 
 def _give_verdict(axes: "Axes", height: int, verdict: str) -> None:

@@ -8,6 +8,7 @@ import polars as pl
 from askcause.questions.arguments import (
     Event,
     Variable,
+    Variables,
 )
 from askcause.questions.audit.faults import FaultKind
 from askcause.questions.audit.verdicts import Verdict
@@ -23,6 +24,7 @@ class Audit(Question):
     on: Variable
     _: KW_ONLY
     event: Event | None = None
+    treatments: Variables | None = None
 
 
 class Summary(TypedDict):

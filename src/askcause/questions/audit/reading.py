@@ -1,8 +1,7 @@
 """What the model says: its effect for a contrast, its SHAP values and its importances."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,6 +10,7 @@ from askcause.core.kinds import Floats
 from askcause.core.notices import Notice
 from askcause.core.words import counted
 from askcause.explain import Subject, draw_rows, partial_dependence, permutation_importance, shap_values
+from askcause.report.result import Row
 
 MOST_AVERAGED, EXPLAINED = 10_000, 300
 
@@ -27,8 +27,13 @@ class ModelReading:
         self.importance = permutation_importance(predictor, given, outcome, weight, seed=seed)
         self._usual = predictor.predict(self._frame)
 
-    def effects(self, name: str, rows: Sequence[Mapping[str, Any]]) -> Sequence[float | None]:
-        """The partial dependence at each level, less that at the baseline, where `name` is not blank."""
+    def effects(
+        self, name: str, rows: Sequence[Row], shares: Sequence[Floats | None]
+    ) -> Sequence[float | None]:
+        """The partial dependence at each level, less that at the baseline, where `name` is not blank.
+
+        For each contrast, `shares` say how much of each of the subject's rows it concerns; None is all.
+        """
         subject = self.subject
         if name not in subject.predictor.columns:
             return [0.0] * len(rows)
@@ -37,21 +42,29 @@ class ModelReading:
         arms = [
             subject.spelling(name, value) for value in (rows[0]["baseline"], *(row["level"] for row in rows))
         ]
-        weight = self._weight * subject.rows.frame[name].is_not_null().to_numpy()[self._averaged]
-        weight = weight if weight.any() else self._weight
-        pdp = partial_dependence(subject.predictor, self._frame, name, arms, weight, self._usual).pdp
-        return [float(value - pdp[0]) for value in pdp[1:]]
+        filled = self._weight * subject.rows.frame[name].is_not_null().to_numpy()[self._averaged]
+        filled = filled if filled.any() else self._weight
+        ice = partial_dependence(subject.predictor, self._frame, name, arms, filled, self._usual).ice
+        weights = [filled if share is None else filled * share[self._averaged] for share in shares]
+        return [
+            float(np.average(curve - ice[:, 0], weights=weight)) if weight.any() else None
+            for curve, weight in zip(ice.T[1:], weights, strict=True)
+        ]
 
-    def dots(self, name: str, row: Mapping[str, Any]) -> pl.DataFrame:
-        """A row of the beeswarm. Categories have no order, so the baseline is low and the level high."""
+    def dots(self, name: str, row: Row) -> pl.DataFrame:
+        """A row of the beeswarm. Where categories have no order, the baseline is low and the level high."""
+        if name not in self.shap.columns:
+            return pl.DataFrame(schema={"variable": pl.String, "share": pl.Float64, "value": pl.Float64})
         rows, shares = self.subject.rows, self.shap.shares[:, self.shap.columns.index(name)]
         values: Floats = np.full(len(shares), np.nan)
-        if name in rows.columns and rows.columns[name].kind != "category":
-            values = rows.columns[name].encode(rows.frame[name][self._explained])
-        elif row["level"] is not None:
-            codes = {row["baseline"]: 0.0, row["level"]: 1.0}
-            values = np.array([codes.get(value, np.nan) for value in rows.frame[name][self._explained]])
-        return pl.DataFrame({"variable": name, "share": shares, "value": values})
+        if name in rows.columns:
+            cells, column = rows.frame[name][self._explained], rows.columns[name]
+            if column.kind != "category" or cells.dtype == pl.Enum:
+                values = column.encode(cells)
+            elif row["level"] is not None:
+                codes = {row["baseline"]: 0.0, row["level"]: 1.0}
+                values = np.array([codes.get(value, np.nan) for value in cells])
+        return pl.DataFrame({"variable": name, "share": shares.astype(float), "value": values})
 
     @property
     def method(self) -> list[str]:

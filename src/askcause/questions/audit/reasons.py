@@ -10,6 +10,7 @@ from askcause.questions.audit.faults import Fault
 from askcause.questions.audit.verdicts import Verdict
 
 MOST_FAULTS = 2
+UNSETTLED = "The table can neither fault the model nor rule out a gap that matters."
 
 
 class Reason(NamedTuple):
@@ -36,16 +37,18 @@ def to_blame(faults: Sequence[Fault], verdict: Verdict) -> list[Fault]:
 def reason_for(verdict: Verdict, plan: Plan, blamed: Sequence[Fault], outside: Sequence[str]) -> Reason:
     """`outside` are the model's columns that the graph lacks."""
     if verdict == "agrees":
-        close = "The gap is within sampling error and the margin"
+        close = "The table rules out a gap that matters"
         if not plan.has_effect:
-            return Reason(f"{_remedy(plan)} The model gives it no more weight than chance would.")
+            return Reason(f"{_remedy(plan)} The model gives it little or no weight.")
         return Reason(f"{close}, though the graph expects one. {blamed[0]}" if blamed else f"{close}.")
-    doubt = "The model's effect lies outside the causal interval, but that covers 0. "
-    lead = doubt if verdict == "inconclusive" else ""
+    if verdict == "inconclusive":
+        if not blamed:
+            return Reason(f"{UNSETTLED} More rows would settle it.")
+        return Reason(f"{UNSETTLED} The graph expects one. {blamed[0].text}", blamed[0].path, _remedy(plan))
     if not blamed:
-        return Reason(f"{lead}{_not_the_columns(outside)} {_remedy(plan)}")
+        return Reason(f"{_not_the_columns(outside)} {_remedy(plan)}")
     first, *others = blamed
-    return Reason(lead + first.text, first.path, " ".join([*map(str, others), _remedy(plan)]))
+    return Reason(first.text, first.path, " ".join([*map(str, others), _remedy(plan)]))
 
 
 def _not_the_columns(outside: Sequence[str]) -> str:

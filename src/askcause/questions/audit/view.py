@@ -12,8 +12,10 @@ from askcause.graph.picture import plot_graph
 from askcause.graph.surgery import restricted
 from askcause.questions.audit.plot import MOST_DRAWN, plot_audit
 from askcause.questions.audit.question import AuditResult
-from askcause.questions.audit.wording import audit_finding, misleading, summaries
-from askcause.questions.drivers.view import cut_short, plans_sections, said_of, sides
+from askcause.questions.audit.reasons import UNSETTLED
+from askcause.questions.audit.wording import audit_finding, is_starred, misleading, summaries
+from askcause.questions.drivers.labels import contrast
+from askcause.questions.drivers.view import cut_short, plans_sections, said_of
 from askcause.report import phrases
 from askcause.report.tables import text_table
 from askcause.report.text import section_text
@@ -36,9 +38,9 @@ _MEANINGS = {
     "hidden": "the model all but misses a cause",
     "overstated": "the model makes the effect too large",
     "understated": "the model makes the effect too small",
-    "inconclusive": "the two differ, but the causal effect may be 0",
+    "inconclusive": "the table can neither fault the model nor clear it",
     "unknown": "there is no causal effect to compare with",
-    "agrees": "the gap is within sampling error and a margin",
+    "agrees": "the table rules out a gap that matters",
 }
 
 
@@ -66,7 +68,7 @@ class AuditView(View):
         if self.result.table.height > len(rows):
             notes.append("A variable with several levels shows the one with the gravest verdict.")
         if self.result.shap["value"].is_nan().any():
-            notes.append("Grey dots are blanks, or other categories than the two compared.")
+            notes.append("Grey dots are blanks, or unordered categories other than the two compared.")
         if len(rows) > MOST_DRAWN:
             notes.append(f"Only {MOST_DRAWN} of the {len(rows):,} variables are drawn.")
         return " ".join(notes)
@@ -75,16 +77,16 @@ class AuditView(View):
         """In the units of the finding and the picture."""
         table, unit = self.result.table, "" if self.result.event is None else " (points)"
         rows = table.to_dicts()
-        said, effect, low, high = self._in_units("model_effect", "estimate", "conf_low", "conf_high")
+        model, effect, low, high = self._in_units("model_effect", "estimate", "conf_low", "conf_high")
         unknown = table["verdict"] == "unknown"
         unbounded = unknown | (table["std_error"] == 0)
-        contrasts = [None if row["level"] is None else " vs ".join(sides(row)) for row in rows]
+        contrasts = [contrast(row) or None for row in rows]
         return pl.DataFrame(
             {
                 "variable": table["treatment"],
                 "contrast": pl.Series(contrasts, dtype=pl.String),
                 "verdict": table["verdict"],
-                f"model says{unit}": said,
+                f"model says{unit}": model,
                 "causal effect": effect.zip_with(~unknown, effect.clear(len(rows))),
                 "conf_low": low.cast(pl.String).set(unbounded, None),
                 "conf_high": high.cast(pl.String).set(unbounded, None),
@@ -114,7 +116,13 @@ class AuditView(View):
 
     def summary(self) -> str:
         reasons = [Section(_why(row), row["paragraphs"]) for row in misleading(self.result)]
-        return "\n\n".join([wrapped(self.finding()), text_table(self.table()), *map(section_text, reasons)])
+        sections = map(section_text, [*self._in_part(), *reasons])
+        return "\n\n".join([wrapped(self.finding()), text_table(self.table()), *sections])
+
+    def _in_part(self) -> list[Section]:
+        starred = [row for row in self.result.table.to_dicts() if is_starred([row])]
+        points = cut_short(said_of(starred, "among"))
+        return [Section("* Compared in the rows where both values occur", points=points)] if points else []
 
     def sections(self) -> list[Section]:
         wrong = misleading(self.result)
@@ -122,9 +130,9 @@ class AuditView(View):
         others = [
             f"{row['name']} ({row['verdict']}): {row['reason']}" for row in wrong if row not in pictured
         ]
-        unsettled = [row for row in summaries(self.result) if row["verdict"] in ("unknown", "inconclusive")]
         whole = partial(plot_graph, self.result.graph, {self.result.on: "outcome"})
         return [
+            *self._in_part(),
             *(
                 Section(
                     _why(row),
@@ -134,10 +142,21 @@ class AuditView(View):
                 for row in pictured
             ),
             Section(f"Where {'else ' * bool(pictured)}the model misleads", points=cut_short(others)),
-            Section("What could not be settled", points=cut_short(said_of(unsettled, "reason"))),
+            Section("What could not be settled", points=cut_short(self._unsettled())),
             Section("The graph", figure=None if pictured else whole),
             *plans_sections(self.result),
         ]
+
+    def _unsettled(self) -> list[str]:
+        """A small table leaves most variables inconclusive, so those are summed up."""
+        rows = summaries(self.result)
+        expected = " The graph expects one: the column reason, in the JSON, says why."
+        inconclusive = [
+            row | {"reason": UNSETTLED + expected * bool(row["fault"])}
+            for row in rows
+            if row["verdict"] == "inconclusive"
+        ]
+        return said_of([*(row for row in rows if row["verdict"] == "unknown"), *inconclusive], "reason")
 
     def _picture(self, row: dict[str, Any]) -> "Figure":
         """The guilty path: in the whole graph if that is small, else among its own variables."""

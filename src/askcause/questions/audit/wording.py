@@ -1,10 +1,11 @@
 """An audit in the words that a manager would use."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from askcause.core.words import listed
 from askcause.questions.audit.question import AuditResult
-from askcause.questions.drivers.view import sides
+from askcause.questions.drivers.labels import sides
 from askcause.report import phrases
 from askcause.report.result import Row
 
@@ -33,6 +34,11 @@ def misleading(result: AuditResult) -> list[dict[str, Any]]:
     )
 
 
+def is_starred(rows: Iterable[Row]) -> bool:
+    """Whether any was compared on part of the table. An answer stored by release 1.0.0 has no `among`."""
+    return any(row.get("among") for row in rows)
+
+
 def audit_finding(result: AuditResult) -> str:
     wrong, rows = misleading(result), summaries(result)
     agreed = [row["name"] for row in rows if row["verdict"] == "agrees"]
@@ -57,12 +63,13 @@ def audit_finding(result: AuditResult) -> str:
 
 
 def _worst(result: AuditResult, row: Row) -> str:
-    name, said, verdict = row["name"], row["model_effect"], row["verdict"]
+    name, model, verdict = row["name"], row["model_effect"], row["verdict"]
     setting = f"setting {name} to {' rather than '.join(sides(row))}"
+    setting += ", in the rows where both occur," * is_starred([row])
     target, deed = phrases.outcome(result), _deed(verdict, [name])
     if verdict == "hidden":
         return f"{deed}. It sees little or none, but {setting} {phrases.moves(result, row, target)}"
-    claim = f"{setting} {phrases.direction(said)} {target} by {phrases.change(result, said, signed=False)}"
+    claim = f"{setting} {phrases.direction(model)} {target} by {phrases.change(result, model, signed=False)}"
     real = "would change nothing" if verdict == "spurious" else phrases.moves(result, row, "it", unit=False)
     return f"{deed}. It says that {claim}, but doing so {real}"
 

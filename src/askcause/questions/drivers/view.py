@@ -1,6 +1,5 @@
 """How the answer to `Drivers` is shown."""
 
-import re
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -8,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from askcause.core.style import BLUE, GREY, ORANGE, drawing
-from askcause.core.words import label, listed, rounded, shown
+from askcause.core.words import label, listed, rounded
 from askcause.graph.picture import plot_graph
 from askcause.identify.plans import GRAPH_IS_RIGHT
-from askcause.questions.drivers.question import DriversResult
+from askcause.questions.drivers.labels import inches_for, name_rows, sides
+from askcause.questions.drivers.question import IMPACT_COLUMNS, DriversResult
 from askcause.report import phrases
 from askcause.report.phrases import outcome
-from askcause.report.plots import draw_intervals, headline, height_for, label_rows, part_drawn
+from askcause.report.plots import draw_intervals, headline, part_drawn
 from askcause.report.result import Result, Row
 from askcause.report.view import Section, View
 
@@ -29,15 +29,23 @@ _REMARKS = {
     "no_path": "no causal path",
     "no_estimate": "no estimate",
 }
-_LONG_NUMBER = re.compile(r"-?\d+\.\d{4,}")
 
 
 class DriversView(View):
     result: DriversResult
 
     @property
+    def _by_impact(self) -> bool:
+        return self.result.question.rank == "impact"
+
+    @property
+    def _ranked(self) -> pl.DataFrame:
+        """The table, with the number that is ranked in the place of the estimate."""
+        return self.result.table.with_columns(**IMPACT_COLUMNS if self._by_impact else {})
+
+    @property
     def _rows(self) -> list[dict[str, Any]]:
-        return self.result.table.with_columns(standing=pl.Series(self.result.standing)).to_dicts()
+        return self._ranked.with_columns(standing=pl.Series(self.result.standing)).to_dicts()
 
     def title(self) -> str:
         return f"What drives {self.result.on}"
@@ -61,20 +69,43 @@ class DriversView(View):
 
     def _largest(self, row: Row) -> str:
         tested = not self.result.exact and row["conf_low"] is not None
-        lead = f"The largest {'clear ' * tested}effect is that of {row['treatment']}"
-        deed = phrases.moves(self.result, row, outcome(self.result))
-        return f"{lead}: setting it to {' rather than '.join(sides(row))} {deed}."
+        lead = f"The largest {'clear ' * tested}{self.result.question.rank} is that of {row['treatment']}"
+        if not self._by_impact:
+            deed = phrases.moves(self.result, row, outcome(self.result))
+            return f"{lead}: setting it to {' rather than '.join(sides(row))} {deed}."
+        level, baseline = sides(row)
+        having = "another value" if row["treatment"] in (self.result.doses or ()) else level
+        deed = phrases.moves(self.result, _undone(row), f"{outcome(self.result)}, over the whole table,")
+        return (
+            f"{lead}: setting it to {baseline} in the {_percent(row['share'])} of rows with {having} {deed}."
+        )
 
     def table(self) -> pl.DataFrame:
         remarks = pl.Series("note", [_REMARKS[standing] for standing in self.result.standing], pl.String)
-        return super().table().with_columns(remarks)
+        if not self._by_impact:
+            return super().table().with_columns(remarks)
+        bounds = () if self.result.exact else ("std_error", "conf_low", "conf_high")
+        shares = pl.Series("rows moved", [_percent(share) for share in self.result.table["share"]], pl.String)
+        levels = pl.Series("level", [self._moved(row) for row in self._rows], pl.String)
+        return self._ranked.select("treatment", levels, "baseline", shares, "estimate", *bounds, remarks)
+
+    def _moved(self, row: Row) -> str | None:
+        """The level of the rows that are moved."""
+        if row["level"] is None:
+            return None
+        return "any other" if row["treatment"] in (self.result.doses or ()) else sides(row)[0]
 
     def table_note(self) -> str:
         unit = "" if self.result.event is None else " An estimate of 0.01 is one percentage point."
-        return (
-            f"Each estimate is the change in {outcome(self.result)} when that variable is set to the level "
-            f"and not the baseline. One variable may act through another, so the rows do not add up.{unit}"
+        meaning = (
+            f"an impact: how far {outcome(self.result)} would fall, over the whole table, if the rows at the "
+            "level were set to the baseline"
+            if self._by_impact
+            else f"the change in {outcome(self.result)} when that variable is set to the level and not the "
+            "baseline"
         )
+        apart = "One variable may act through another, so the rows do not add up."
+        return f"Each estimate is {meaning}. {apart}{unit}"
 
     def sections(self) -> list[Section]:
         notes = [row for row in self._rows if row["standing"] in ("doubtful", "no_estimate")]
@@ -86,20 +117,27 @@ class DriversView(View):
         ]
 
     def caption(self) -> str:
-        return f"{phrases.dots_and_bars(self.result)}The upright line marks no effect."
+        impact = "Each is what the rows at the first value add to the whole table's outcome. "
+        return (
+            f"{phrases.dots_and_bars(self.result)}{impact * self._by_impact}The upright line marks no effect."
+        )
 
     def plot(self) -> "Figure":
         rows = self._rows[:MOST_DRAWN]
         name, factor = phrases.change_axis(self.result)
-        with drawing(7.5, height_for(len(rows)) + 0.3) as figure:
+        if self._by_impact:
+            rows = [row | {"level": self._moved(row)} for row in rows]
+            name = f"{name} over the whole table, due to the rows at the first value"
+        with drawing(7.5, 1.5 + inches_for(rows)) as figure:
             axes = figure.subplots()
             for colour, standing in ((BLUE, "firm"), (ORANGE, "doubtful"), (GREY, "no_path")):
                 chosen = [row if row["standing"] == standing else {} for row in rows]
                 draw_intervals(axes, chosen, factor=factor, colour=colour)
-            label_rows(axes, list(map(_row_name, rows)))
+            name_rows(axes, rows)
             beside = axes.get_yaxis_transform()
             for height, row in enumerate(rows):
-                remark = _REMARKS[row["standing"]] or ""
+                share = f"{_percent(row['share'])} of rows" if row.get("share") else ""
+                remark = _REMARKS[row["standing"]] or share
                 axes.text(1.02, height, remark, transform=beside, va="center", size=9, color=GREY)
             axes.set_xlabel(label(name, 48))
             part = part_drawn(len(rows), self.result.table.height, "rows", "largest")
@@ -125,14 +163,7 @@ def said_of(rows: list[dict[str, Any]], column: str) -> list[str]:
     alike: dict[str, list[Row]] = {}
     for row in rows:
         alike.setdefault(row[column], []).append(row)
-    return [f"{listed(_names(group), most=20)}: {text}" for text, group in alike.items()]
-
-
-def sides(row: Row) -> tuple[str, str]:
-    """The level and the baseline. A quartile's many decimals are cut, unless the two would look alike."""
-    whole = shown(row["level"]), shown(row["baseline"])
-    level, baseline = (rounded(float(text), 4) if _LONG_NUMBER.fullmatch(text) else text for text in whole)
-    return whole if level == baseline else (level, baseline)
+    return [f"{listed(_names(group), most=MOST_POINTS)}: {text}" for text, group in alike.items()]
 
 
 def cut_short(points: list[str]) -> list[str]:
@@ -144,8 +175,14 @@ def _names(rows: Iterable[Row]) -> list[str]:
     return list(dict.fromkeys(row["treatment"] for row in rows))
 
 
-def _row_name(row: Row) -> str:
-    return str(row["treatment"]) + ("" if row["level"] is None else f": {' vs '.join(sides(row))}")
+def _percent(share: float | None) -> str | None:
+    return None if share is None else f"{rounded(100 * share, 2)}%"
+
+
+def _undone(row: Row) -> Row:
+    """Going from the level to the baseline."""
+    flipped = {"estimate": "estimate", "conf_low": "conf_high", "conf_high": "conf_low"}
+    return {column: row[other] and -row[other] for column, other in flipped.items()}
 
 
 def _about(names: list[str], one: str, several: str, more: str = "") -> str:
