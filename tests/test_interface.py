@@ -97,7 +97,8 @@ OTHER_FLAGS = {
     "demo": "report json",
     "plan": "graph latent encoding treatment on by where through instrument adjust alternatives json plot",
     "predict": "out cost value types sheet encoding",
-    "discover": "out stages tiers required forbidden method resamples seed columns counts types sheet encoding",
+    "discover": "out stages tiers required forbidden method resamples seed columns counts types sheet "
+    "encoding",
     "simulate": "rows out latent encoding seed",
     "paper": "out quick",
 }
