@@ -261,3 +261,9 @@ def test_a_form_that_only_avoids_an_error_is_named(tmp_path):
     features = frame[["store", "size"]].astype(int).astype({"store": "category"})
     model = lightgbm.LGBMRegressor(**LIGHT).fit(features, frame["Y"] + frame["size"])
     assert "refuses store as it is, and ignores it" in warned(model.predict, saved(frame, "csv", tmp_path))
+
+
+def test_a_number_in_a_file_means_to_the_model_what_it_means_to_the_study(tmp_path):
+    (tmp_path / "table.csv").write_text("T;Y\n" + "900;0,5\n1.100;2,5\n" * 50)
+    subject = subject_of(lambda rows: rows["T"] / 100, tmp_path / "table.csv")
+    assert subject.predictor.predict(subject.given).tolist() == [9, 11]

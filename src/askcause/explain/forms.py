@@ -33,7 +33,11 @@ def forms_of(
         own = own.rename("").fill_null("").rename(own.name)
     found = [own, typed[own.name]]
     if own.dtype == pl.String:
-        found.insert(0 if in_file else 1, _as_pandas_reads(own))
+        read = _as_pandas_reads(own)
+        # Where both are numbers, askcause has settled what `1.100` means.
+        found.insert(
+            0 if in_file else 1, found[1] if read.dtype.is_numeric() and found[1].dtype.is_numeric() else read
+        )
     forms = [form for at, form in enumerate(found) if not any(_alike(form, other) for other in found[:at])]
     if len(forms) == 1:
         return forms
