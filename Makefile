@@ -2,9 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 # Tests run side by side, so each gets one thread.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
+PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(<D)/bin/pytest --numprocesses auto --dist loadfile
 
-.PHONY: demo test test-slow lint bench
+.PHONY: demo test test-slow test-oldest lint bench
 
 demo: .venv/with-core
 	$(BIN)/askcause demo
@@ -14,6 +14,9 @@ test: .venv/with-test
 
 test-slow: .venv/with-test
 	$(PYTEST) -m slow
+
+test-oldest: .venv-oldest/with-test
+	$(PYTEST)
 
 lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff check .
@@ -28,6 +31,13 @@ bench: .venv-bench/with-bench
 .venv-bench/with-bench: pyproject.toml
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/python -m pip install --quiet --editable ".[bench]"
+	touch $@
+
+# Each dependency at the lowest version that pyproject.toml allows, which pip cannot choose. Use Python 3.11.
+.venv-oldest/with-test: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-oldest
+	.venv-oldest/bin/python -m pip install --quiet uv
+	.venv-oldest/bin/uv pip install --quiet --python .venv-oldest --resolution lowest-direct --editable ".[test]"
 	touch $@
 
 $(BIN)/python:

@@ -27,3 +27,12 @@ jobs:
           distribution: temurin
           java-version: "17"
       - run: bash .ci/run
+
+  oldest:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make test-oldest

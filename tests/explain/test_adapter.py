@@ -209,7 +209,7 @@ def test_lightgbm_with_whole_numbers_declared_categorical(shop):
     features, table = shop
     features = features.astype({"store": int})
     model = lightgbm.LGBMRegressor(**LIGHT).fit(
-        features, table["spend"], categorical_feature=["plan", "store"]
+        features, table["spend"].to_numpy(), categorical_feature=["plan", "store"]
     )
     assert as_predictor(model, table, on="spend").predict(table) == pytest.approx(model.predict(features))
 
@@ -227,7 +227,7 @@ def test_a_pipeline_gets_categories_if_it_needs_them(shop):
     features, table = shop
     features = features.drop(columns="store")
     model = make_pipeline(FunctionTransformer(), lightgbm.LGBMRegressor(**LIGHT)).fit(
-        features, table["spend"]
+        features, table["spend"].to_numpy()
     )
     assert as_predictor(model, table, on="spend").predict(table) == pytest.approx(model.predict(features))
 

@@ -34,10 +34,8 @@ def forest(shop):
 
 def test_dependence_equals_scikit_learn(forest):
     model, features, table, predictor = forest
-    weights, values = np.arange(600.0), [0, 1.5, 4]
-    theirs = inspection.partial_dependence(
-        model, features, ["calls"], custom_values={"calls": values}, kind="both"
-    )
+    theirs = inspection.partial_dependence(model, features, ["calls"], grid_resolution=4, kind="both")
+    weights, values = np.arange(600.0), theirs["grid_values"][0].tolist()
     ours = partial_dependence(predictor, table, "calls", values, weights)
     assert ours.ice == pytest.approx(theirs["individual"][0])
     assert ours.pdp == pytest.approx(weights @ theirs["individual"][0] / weights.sum())

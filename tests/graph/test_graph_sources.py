@@ -10,6 +10,7 @@ import pytest
 from askcause.core.errors import InputError
 from askcause.graph import Graph, as_graph
 
+WITH_PYAGRUM_3 = pytest.mark.skipif(not hasattr(pyagrum, "PAG"), reason="pyAgrum 2 has no such graphs")
 TEXT = 'digraph {\n  Größe -> "Prix (€)"\n  Âge -> Größe\n}\n'
 
 
@@ -155,13 +156,24 @@ def test_a_broken_or_oversized_graph_is_refused(text, message):
 
 def test_pyagrum():
     network = pyagrum.fastBN("A->B->C<-D")
-    assert as_graph(network) == as_graph(network.dag()) == Graph.parse("A -> B -> C <- D")
-    essential = pyagrum.EssentialGraph(network)
-    assert as_graph(essential) == as_graph(essential.pdag()) == Graph.parse("A -- B -> C <- D")
+    assert as_graph(network) == Graph.parse("A -> B -> C <- D")
+    assert as_graph(pyagrum.EssentialGraph(network)) == Graph.parse("A -- B -> C <- D")
+    unnamed = pyagrum.DAG()
+    unnamed.addNodes(2)
+    with pytest.raises(InputError, match="without names"):
+        as_graph(unnamed)
+
+
+@WITH_PYAGRUM_3
+def test_pyagrums_named_graphs():
+    network = pyagrum.fastBN("A->B->C<-D")
+    assert as_graph(network.dag()) == Graph.parse("A -> B -> C <- D")
+    assert as_graph(pyagrum.EssentialGraph(network).pdag()) == Graph.parse("A -- B -> C <- D")
     model = pyagrum.CausalModel(network, [("U", ["A", "D"])])
     assert as_graph(model) == Graph.parse("A -> B -> C <- D; U -> {A D}; U [latent]")
 
 
+@WITH_PYAGRUM_3
 def test_a_pyagrum_pag_needs_names():
     pag = pyagrum.PAG()
     pag.addNodes(3)

@@ -148,6 +148,8 @@ def test_a_small_file_cannot_declare_a_huge_table(tmp_path):
 
 @pytest.mark.parametrize("suffix", [*TEXTS, "bgum"])
 def test_what_pyagrum_writes_reads_as_its_network(tmp_path, suffix):
+    if suffix not in pyagrum.availableBNExts():
+        pytest.skip("this pyAgrum does not write the format")
     pyagrum.initRandom(1)
     own = pyagrum.fastBN("C{a|b|c|d}->Y{no|yes}<-A{x|y|z};B{no|yes}->Y;A->C")
     pyagrum.saveBN(own, str(tmp_path / f"n.{suffix}"))
@@ -286,8 +288,7 @@ def test_a_fault_is_named(tmp_path, suffix, old, new, message):
 
 @pytest.mark.parametrize("suffix", [*TEXTS, "bgum"])
 def test_a_file_that_is_cut_short_is_never_read_as_less(tmp_path, suffix):
-    pyagrum.saveBN(pyagrum.fastBN("B->Y<-A"), str(tmp_path / "whole.bgum"))
-    whole = TEXTS[suffix].strip().encode() if suffix in TEXTS else (tmp_path / "whole.bgum").read_bytes()
+    whole = TEXTS[suffix].strip().encode() if suffix in TEXTS else bytes(8) + msgpack.packb(json.loads(JGUM))
     for length in range(0, len(whole), 17):
         with pytest.raises(InputError):
             read(tmp_path, whole[:length], f"n.{suffix}")

@@ -94,6 +94,10 @@ def _from_causal_learn(graph: Any, draft: Draft) -> Draft:
 
 
 def _from_causal_model(model: Any) -> Draft:
+    if not hasattr(model, "causalDAG"):
+        raise InputError(
+            "This CausalModel is of pyAgrum 2. Upgrade to pyAgrum 3, or write its edges as text."
+        )
     graph = model.causalDAG()
     names = {node: model.nameFromId(node) for node in graph.nodes()}
     draft = _named(Draft(latent=set(model.latentVariablesNames())), names)
@@ -103,12 +107,13 @@ def _from_causal_model(model: Any) -> Draft:
 
 
 def _from_pyagrum(graph: Any) -> Draft:
-    if hasattr(graph, "hasName") and not all(map(graph.hasName, graph.nodes())):
+    network = _is(graph, "pyagrum", "BayesNet")
+    can_name = network or hasattr(graph, "nameFromId")  # a plain graph of pyAgrum 2 cannot
+    if not can_name or (hasattr(graph, "hasName") and not all(map(graph.hasName, graph.nodes()))):
         raise InputError(
             f"This {type(graph).__name__} has nodes without names, so they cannot be matched to columns. "
             "Name each node with setName(id, name), or pass the BayesNet or its EssentialGraph."
         )
-    network = _is(graph, "pyagrum", "BayesNet")
     names = {
         node: graph.variable(node).name() if network else graph.nameFromId(node) for node in graph.nodes()
     }
