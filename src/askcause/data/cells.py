@@ -91,7 +91,8 @@ def _read_texts(texts: pl.Series, rows: Floats, reading: Reading) -> pl.Series:
     cleaned = _cleaned(raw)
     has_empties = texts.has_nulls() or "" in cleaned
     if reading.declared == "marked" or (reading.kind is None and has_empties and are_marks(cleaned)):
-        return _mapped(texts, raw, _read_marks(cleaned, tally["rows"], reading)).set(texts.is_null(), EMPTY)
+        marks = _read_marks(cleaned, tally["rows"], reading)
+        return _mapped(texts, raw, marks).cast(pl.String).set(texts.is_null(), EMPTY).cast(marks.dtype)
     try:
         amounts = accounting_zeros(raw, cleaned, reading)
         values = _read_quantities(amounts, tally["rows"], reading)
