@@ -4,10 +4,13 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 # Tests run side by side, so each gets one thread.
 PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(<D)/bin/pytest --numprocesses auto --dist loadfile
 
-.PHONY: demo test test-slow test-oldest lint bench
+.PHONY: demo app test test-slow test-oldest lint bench
 
 demo: .venv/with-core
 	$(BIN)/askcause demo
+
+app: .venv/with-app
+	$(BIN)/askcause open $(DATA)
 
 test: .venv/with-test
 	$(PYTEST)
