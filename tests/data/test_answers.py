@@ -98,7 +98,8 @@ def test_commands_take_an_encoding_and_spare_other_files(saved, tmp_path, monkey
         assert main([*ask, *harmful, "--json"]) == 2
         assert message in capsys.readouterr().out
     assert notes.read_text() == "mine"
-    assert main([*ask, "--save", "kept"]) == main([*ask, "--save", "kept"]) == 0
+    assert main([*ask, "--save", "kept"]) == 0
+    ac.load("kept").save(saved((tmp_path / "kept").read_bytes(), "copy"))  # its own kind, by any name
     assert main(["predict", "kept", "in.csv", "--encoding", "cp1250", "--out", "out.csv"]) == 0
     scored = pl.read_csv("out.csv")
     assert scored.columns == ["Město", "T", "Y", "^a.*$", "uplift"]
