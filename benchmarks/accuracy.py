@@ -5,16 +5,19 @@ import math
 import multiprocessing
 import os
 import sys
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 
+import messy
 import numpy as np
 import polars as pl
 import tools
 from designs import DESIGNS
 
 SAMPLES_BY_ROWS = {1_000: 200, 10_000: 100, 100_000: 40}
+MESSY_SAMPLES = 12
 
 
 def acic() -> list[dict[str, object]]:
@@ -38,12 +41,17 @@ def acic() -> list[dict[str, object]]:
     ]
 
 
-def _acic_errors(instance: int) -> list[float]:
+def acic_instance(instance: int) -> tuple[pl.DataFrame, np.ndarray]:
+    """The table, and each row's true effect."""
     folder = Path(str(files("causallib") / "datasets/data/acic_challenge_2016"))
     drawn = pl.read_csv(folder / f"zymu_{instance}.csv")
     table = pl.read_csv(folder / "x.csv", infer_schema_length=None)
     table = table.with_columns(t=drawn["z"], y=np.where(drawn["z"] == 1, drawn["y1"], drawn["y0"]))
-    truth = (drawn["mu1"] - drawn["mu0"]).to_numpy()
+    return table, (drawn["mu1"] - drawn["mu0"]).to_numpy()
+
+
+def _acic_errors(instance: int) -> list[float]:
+    table, truth = acic_instance(instance)
     forest = tools.causal_forest_uplift(table)
     effects = [tools.askcause(table)[0], tools.doubleml(table)[0], forest.mean()]
     uplifts = [tools.askcause_uplift(table), forest]
@@ -78,24 +86,58 @@ def _ihdp_errors(joined: pl.DataFrame) -> list[float]:
     return [abs(one - (joined["mu1"] - joined["mu0"]).mean()) for one in effects]
 
 
-def coverage(factor: float) -> list[dict[str, object]]:
+def coverage(factor: float, peers: bool) -> list[dict[str, object]]:
     """DoubleML is slower and misses by more, so a quarter of the samples tell its story."""
     rows = []
     for design, (size, samples) in itertools.product(DESIGNS, SAMPLES_BY_ROWS.items()):
-        rows.append({"Design": design, "Rows": f"{size:,}"})
-        for name, tool, share in (("askcause", tools.askcause, 1), ("DoubleML", tools.doubleml, 0.25)):
-            jobs = [(tool, design, size, seed) for seed in range(math.ceil(samples * factor * share))]
-            errors, lows, highs = np.array(_on_every_core(_errors, jobs)).T
-            rows[-1][f"{name} covers"] = f"{((lows <= 0) & (highs >= 0)).sum()} of {len(jobs)}"
-            rows[-1][f"{name} error"] = f"{np.sqrt(np.mean(errors**2)):.3g}"
+        jobs = [(design, size, seed) for seed in range(math.ceil(samples * factor))]
+        errors, covers, warns = np.array(_on_every_core(_covered, jobs)).T
+        rows.append({"Design": design, "Rows": f"{size:,}", "Covers": f"{covers.sum():.0f} of {len(jobs)}"})
+        rows[-1] |= {"Or warns": f"{np.maximum(covers, warns).sum():.0f}", "Warns": f"{warns.sum():.0f}"}
+        rows[-1]["Error"] = f"{np.sqrt(np.mean(errors**2)):.3g}"
+        if peers:
+            errors, covers = np.array(
+                _on_every_core(_covered_by_doubleml, jobs[: math.ceil(len(jobs) / 4)])
+            ).T
+            rows[-1]["DoubleML covers"] = f"{covers.sum():.0f} of {len(covers)}"
+            rows[-1]["Its error"] = f"{np.sqrt(np.mean(errors**2)):.3g}"
         print(*rows[-1].values(), file=sys.stderr)
     return rows
 
 
-def _errors(job: tuple) -> np.ndarray:
-    tool, design, size, seed = job
-    sample = DESIGNS[design](size, seed)
-    return np.array(tool(sample.table)) - sample.effect
+def _covered(job: tuple[str, int, int]) -> tuple[float, bool, bool]:
+    """The error, whether the interval holds the truth, and whether the answer warns of a bias."""
+    sample = DESIGNS[job[0]](*job[1:])
+    answer = tools.askcause_effect(sample.table)
+    (low, high), codes = answer.interval, {warning.code for warning in answer.warnings}
+    return answer.estimate - sample.effect, low <= sample.effect <= high, "model_bias" in codes
+
+
+def _covered_by_doubleml(job: tuple[str, int, int]) -> tuple[float, bool]:
+    sample = DESIGNS[job[0]](*job[1:])
+    estimate, low, high = tools.doubleml(sample.table)
+    return estimate - sample.effect, low <= sample.effect <= high
+
+
+def messy_tables(factor: float) -> list[dict[str, object]]:
+    rows = []
+    for name in messy.CASES:
+        seeds = range(100, 100 + math.ceil(MESSY_SAMPLES * factor))
+        distances, covers, codes = zip(
+            *_on_every_core(messy.sampled, [(name, seed) for seed in seeds]), strict=True
+        )
+        warned = Counter(code for sample in codes for code in sample)
+        rows.append(
+            {
+                "Case": name,
+                "Mean distance": f"{np.mean(distances):.2f}",
+                "Its standard error": f"{np.std(distances, ddof=1) / np.sqrt(len(seeds)):.2f}",
+                "Covers": f"{sum(covers)} of {len(seeds)}",
+                "Warnings": ", ".join(f"`{code}` {times}" for code, times in sorted(warned.items())),
+            }
+        )
+        print(*rows[-1].values(), file=sys.stderr)
+    return rows
 
 
 def _on_every_core(work, jobs) -> list:

@@ -22,18 +22,20 @@ def show(title: str, rows: list[dict[str, object]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="speed, acic, ihdp, coverage, scale, planning; by default all"
+        "parts", nargs="*", help="speed, acic, ihdp, coverage, messy, scale, planning; by default all"
     )
     parser.add_argument(
         "--ihdp", type=Path, help="a folder with ihdp_covariates.csv and ihdp_outcomes.csv.gz"
     )
     parser.add_argument("--samples", type=float, default=1, help="a factor on the number of coverage samples")
+    parser.add_argument("--alone", action="store_true", help="measure coverage without DoubleML")
     options = parser.parse_args()
     parts = {
         "speed": speed.measure,
         "acic": accuracy.acic,
         "ihdp": lambda: accuracy.ihdp(options.ihdp),
-        "coverage": lambda: accuracy.coverage(options.samples),
+        "coverage": lambda: accuracy.coverage(options.samples, not options.alone),
+        "messy": lambda: accuracy.messy_tables(options.samples),
         "scale": scale.measure,
         "planning": planning.measure,
     }

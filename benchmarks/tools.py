@@ -20,8 +20,12 @@ def study(table: pl.DataFrame) -> ac.Study:
     return ac.Study(table, confounded_by(table.drop("t", "y").columns))
 
 
+def askcause_effect(table: pl.DataFrame) -> Any:
+    return study(table).ask(ac.Effect("t", on="y"))
+
+
 def askcause(table: pl.DataFrame) -> Interval:
-    answer = study(table).ask(ac.Effect("t", on="y"))
+    answer = askcause_effect(table)
     return answer.estimate, *answer.interval
 
 

@@ -127,7 +127,7 @@ class Study:
         inquiry = Inquiry(
             self.graph, self._table, replace(self._settings, estimator=estimator), adjust, model
         )
-        return answer_for(self._run(partial(kind.estimate, question, inquiry)), self._inputs, self._table)
+        return answer_for(self._run(partial(kind.answered, question, inquiry)), self._inputs, self._table)
 
     def audit(
         self,

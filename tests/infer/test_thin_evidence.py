@@ -53,9 +53,9 @@ def test_a_row_that_outweighs_its_arm_draws_a_warning(weight, code):
     assert (answer.interval[0] is None) == (code == "no_interval")
 
 
-@pytest.mark.parametrize(("categories", "warned"), [(500, True), (150, False)])
-def test_a_confounder_whose_rows_are_alone_in_their_category_draws_a_warning(categories, warned):
-    rows = trial().with_columns(Town=pl.format("town {}", pl.col("row") % 599 % categories))
+@pytest.mark.parametrize(("alone", "warned"), [(250, True), (50, False)])
+def test_a_confounder_whose_rows_are_alone_in_their_category_draws_a_warning(alone, warned):
+    rows = trial().with_columns(Town=pl.format("town {}", pl.col("row").clip(upper_bound=alone)))
     assert ("rare_categories" in codes(ac.Study(rows, "T <- Town -> Y <- T").ask(EFFECT))) == warned
 
 

@@ -26,10 +26,10 @@ def implied_claims(graph: MixedGraph, first: Collection[str] = ()) -> tuple[list
     """
     dag = member(graph)
     pairs = list(islice(_unjoined_pairs(dag, first), MOST_PAIRS + 1))
-    return [claim for pair in pairs[:MOST_PAIRS] if (claim := _claim(dag, pair))], len(pairs) <= MOST_PAIRS
+    return [claim for pair in pairs[:MOST_PAIRS] if (claim := claim_for(dag, pair))], len(pairs) <= MOST_PAIRS
 
 
-def _claim(dag: MixedGraph, pair: tuple[str, str]) -> Claim | None:
+def claim_for(dag: MixedGraph, pair: tuple[str, str]) -> Claim | None:
     """The later variable is shielded by its own nearest causes, which leaves the earlier free to vary."""
     x, y = sorted(pair, key=lambda name: (len(dag.ancestors([name])), name))
     given = minimal_separator(dag, [x], [y])

@@ -12,6 +12,7 @@ from askcause.core.spec import Spec
 from askcause.core.values import names_in
 from askcause.core.words import listed
 from askcause.data import Table
+from askcause.discovery.zeros import disputed_zeros
 from askcause.exact.known import KnownNetwork
 from askcause.graph import Graph, as_graph
 from askcause.identify.estimand import Estimand
@@ -132,6 +133,12 @@ class Kind:
     takes_adjust: bool = True
     takes_model: bool = False
     scores_rows: bool = False
+
+    def answered(self, question: Question, inquiry: Inquiry) -> Result:
+        """The estimate, with a warning for each of its exact zeros that the table disputes."""
+        result = self.estimate(question, inquiry)
+        disputed = disputed_zeros(result.zeros, inquiry.graph, inquiry.table, inquiry.settings.seed)
+        return replace(result, warnings=(*result.warnings, *disputed))
 
 
 def kind_of(title: str) -> Kind:

@@ -66,6 +66,15 @@ class MediationResult(Result):
 
     question: Mediation
 
+    @property
+    def zeros(self) -> list[tuple[str, str]]:
+        if not self.plan or not self.plan.has_effect:
+            return super().zeros
+        (direct, indirect), treatment = _ways(self.plan), self.question.treatment
+        moved, through = self.graph.descendants([treatment]), () if indirect else self.plan.mediators
+        broken = [(name, self.on) if name in moved else (treatment, name) for name in through]
+        return [(treatment, self.on)] * (not direct) + broken
+
 
 def estimate_mediation(question: Mediation, inquiry: Inquiry) -> MediationResult:
     chosen, settings = plan(question, inquiry.graph, adjust=inquiry.adjust), inquiry.settings
@@ -170,9 +179,8 @@ class MediationView(View):
     def finding(self) -> str:
         plan, splits = self.result.plan, self._splits
         if plan and not plan.has_effect:
-            return (
-                f"Changing {self.question.treatment} has no effect on {self.question.on}, through "
-                f"{self._through} or otherwise: the graph has no causal path from the one to the other."
+            return phrases.no_path(
+                self.result, self.question.treatment, f", through {self._through} or otherwise"
             )
         told = [self._told(split) for split in splits[:MOST_TOLD]]
         if untold := splits[MOST_TOLD:]:

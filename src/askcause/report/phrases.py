@@ -80,6 +80,18 @@ def with_cautions(result: Result, finding: str) -> str:
     return f"{finding} Be careful: {listed(troubles)} (see the warnings)." if troubles else finding
 
 
+def no_path(result: Result, treatment: str, how: str = "") -> str:
+    """The finding where the graph alone makes the effect 0."""
+    claim = f"{treatment} has no effect on {result.on}{how}"
+    if result.graph.discovered or any(warning.code == "graph_contradicted" for warning in result.warnings):
+        found = f"By the graph, changing {claim}: it has no causal path from the one to the other."
+        doubt = " The graph was found by a search, which often misses an arrow." * bool(
+            result.graph.discovered
+        )
+        return with_cautions(result, found + doubt)
+    return f"Changing {claim}: the graph has no causal path from the one to the other. This follows from the graph alone."
+
+
 def interval_name(confidence: float) -> str:
     return f"{100 * confidence:.6g}% interval"
 

@@ -80,6 +80,12 @@ class Result:
         return next(iter(self.plans.values())) if len(self.plans) == 1 else None
 
     @property
+    def zeros(self) -> list[tuple[str, str]]:
+        """Each cause and outcome whose effect is 0 by the graph alone."""
+        estimands = [plan.estimand for plan in self.plans.values() if not plan.has_effect]
+        return list(dict.fromkeys((cause, one.on) for one in estimands for cause in one.treatments))
+
+    @property
     def groups(self) -> dict[str, str]:
         """Each `by` variable's column in the table."""
         return group_columns(getattr(self.question, "groups", ()))

@@ -54,7 +54,9 @@ def effect_by(chosen: Plan, rows: Rows, settings: Settings) -> EffectResult:
     if not table:
         raise InputError(f"{warnings[-1]} No kind of row has both values, so this table holds no comparison.")
     return EffectResult(
-        **from_sample(sample, table, technique.method, [*warnings, *technique.warnings]), fitted=technique
+        **from_sample(sample, table, technique.method, [*warnings, *technique.warnings]),
+        rules=list(sample.derivation.findings) or None,
+        fitted=technique,
     )
 
 

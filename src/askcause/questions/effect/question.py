@@ -64,7 +64,10 @@ class Effect(TreatmentQuestion):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EffectResult(Result):
+    """`rules` tell where the treatment was found to change sharply, if anywhere."""
+
     question: Effect
+    rules: list[str] | None = None
     fitted: Technique | None = field(default=None, repr=False)
 
 

@@ -32,14 +32,10 @@ class EffectView(View):
     def finding(self) -> str:
         rows, plan = self.result.table.to_dicts(), self.result.plan
         if plan and not plan.has_effect:
-            treatment, on = listed(self.question.treatments), self.question.on
-            return (
-                f"Changing {treatment} has no effect on {on}: the graph has no causal path from the one to "
-                "the other. This follows from the graph alone, whatever the table shows."
-            )
+            return phrases.no_path(self.result, listed(self.question.treatments))
         told = [self._told(row, rows[:place]) for place, row in enumerate(rows[:MOST_TOLD])]
         found = " ".join(told) if len(rows) <= MOST_TOLD else self._summary(rows)
-        return phrases.with_cautions(self.result, found)
+        return " ".join([phrases.with_cautions(self.result, found), *(self.result.rules or ())[:MOST_TOLD]])
 
     def table(self) -> pl.DataFrame:
         return super().table().drop("treatment")

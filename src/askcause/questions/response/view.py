@@ -15,6 +15,7 @@ from askcause.report.phrases import (
     group_of,
     interval_name,
     interval_text,
+    no_path,
     outcome,
     outcome_level,
     sentence,
@@ -41,15 +42,12 @@ class ResponseView(View):
         return f"The response of {self.question.on} to {listed(self.question.treatments)}"
 
     def finding(self) -> str:
+        if (plan := self.result.plan) and not plan.has_effect:
+            return no_path(self.result, self._treatment, " at any value")
         return with_cautions(self.result, self._found())
 
     def _found(self) -> str:
-        plan, curves = self.result.plan, self._curves()
-        if plan and not plan.has_effect:
-            return (
-                f"Changing {self._treatment} has no effect on {self.question.on}: the graph has no causal "
-                "path from the one to the other. So the response is the same at every value."
-            )
+        curves = self._curves()
         if len(curves) <= MOST_GROUPS_TOLD:
             return " ".join(self._told(rows, first=not place) for place, rows in enumerate(curves))
         low, *_, high = sorted(self.result.table.to_dicts(), key=lambda row: row["estimate"])

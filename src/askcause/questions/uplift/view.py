@@ -32,10 +32,7 @@ class UpliftView(View):
     def finding(self) -> str:
         result, first = self.result, self._first
         if self._has_no_effect:
-            return (
-                f"Changing {first['treatment']} has no effect on {result.on} for "
-                "any row: the graph has no causal path from the one to the other."
-            )
+            return phrases.no_path(result, first["treatment"], " for any row")
         average = result.average
         overall = (
             f"On average, setting {first['treatment']} to {shown(first['level'])} rather than "
