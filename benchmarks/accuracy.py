@@ -7,6 +7,7 @@ import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -22,7 +23,7 @@ MESSY_SAMPLES = 12
 
 def acic() -> list[dict[str, object]]:
     """The defaults were chosen on instances 1 to 5, so 6 to 10 are shown apart."""
-    errors = np.array(_on_every_core(_acic_errors, range(1, 11)))
+    errors = np.array(on_every_core(_acic_errors, range(1, 11)))
     measures = [
         ("Average effect, mean absolute error", "askcause"),
         ("Average effect, mean absolute error", "DoubleML, LightGBM"),
@@ -64,7 +65,7 @@ def ihdp(folder: Path) -> list[dict[str, object]]:
     children = pl.read_csv(folder / "ihdp_covariates.csv", infer_schema_length=None)
     outcomes = pl.read_csv(folder / "ihdp_outcomes.csv.gz", infer_schema_length=None)
     errors = np.array(
-        _on_every_core(
+        on_every_core(
             _ihdp_errors, [children.join(one, on="unit") for one in outcomes.partition_by("replication")]
         )
     )
@@ -91,14 +92,12 @@ def coverage(factor: float, peers: bool) -> list[dict[str, object]]:
     rows = []
     for design, (size, samples) in itertools.product(DESIGNS, SAMPLES_BY_ROWS.items()):
         jobs = [(design, size, seed) for seed in range(math.ceil(samples * factor))]
-        errors, covers, warns = np.array(_on_every_core(_covered, jobs)).T
+        errors, covers, warns = np.array(on_every_core(_covered, jobs)).T
         rows.append({"Design": design, "Rows": f"{size:,}", "Covers": f"{covers.sum():.0f} of {len(jobs)}"})
         rows[-1] |= {"Or warns": f"{np.maximum(covers, warns).sum():.0f}", "Warns": f"{warns.sum():.0f}"}
         rows[-1]["Error"] = f"{np.sqrt(np.mean(errors**2)):.3g}"
         if peers:
-            errors, covers = np.array(
-                _on_every_core(_covered_by_doubleml, jobs[: math.ceil(len(jobs) / 4)])
-            ).T
+            errors, covers = np.array(on_every_core(_covered_by_doubleml, jobs[: math.ceil(len(jobs) / 4)])).T
             rows[-1]["DoubleML covers"] = f"{covers.sum():.0f} of {len(covers)}"
             rows[-1]["Its error"] = f"{np.sqrt(np.mean(errors**2)):.3g}"
         print(*rows[-1].values(), file=sys.stderr)
@@ -124,7 +123,7 @@ def messy_tables(factor: float) -> list[dict[str, object]]:
     for name in messy.CASES:
         seeds = range(100, 100 + math.ceil(MESSY_SAMPLES * factor))
         distances, covers, codes = zip(
-            *_on_every_core(messy.sampled, [(name, seed) for seed in seeds]), strict=True
+            *on_every_core(messy.sampled, [(name, seed) for seed in seeds]), strict=True
         )
         warned = Counter(code for sample in codes for code in sample)
         rows.append(
@@ -140,7 +139,11 @@ def messy_tables(factor: float) -> list[dict[str, object]]:
     return rows
 
 
-def _on_every_core(work, jobs) -> list:
+def on_every_core(work, jobs) -> list:
+    return list(_workers().map(work, jobs))
+
+
+@cache
+def _workers() -> ProcessPoolExecutor:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        return list(pool.map(work, jobs))
+    return ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))

@@ -6,6 +6,7 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
+import ablation
 import accuracy
 import planning
 import scale
@@ -22,7 +23,9 @@ def show(title: str, rows: list[dict[str, object]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="speed, acic, ihdp, coverage, messy, scale, planning; by default all"
+        "parts",
+        nargs="*",
+        help="speed, acic, ihdp, coverage, messy, ablation, scale, planning; by default all",
     )
     parser.add_argument(
         "--ihdp", type=Path, help="a folder with ihdp_covariates.csv and ihdp_outcomes.csv.gz"
@@ -35,6 +38,7 @@ def main() -> None:
         "acic": accuracy.acic,
         "ihdp": lambda: accuracy.ihdp(options.ihdp),
         "coverage": lambda: accuracy.coverage(options.samples, not options.alone),
+        "ablation": lambda: ablation.measure(options.samples),
         "messy": lambda: accuracy.messy_tables(options.samples),
         "scale": scale.measure,
         "planning": planning.measure,

@@ -32,7 +32,7 @@ def covers(answer, truth):
         ("debt_ratio", "where debt / income passes 0.40"),
         ("scorecard", "where age + 0.7"),
         ("two_ratios", "where (debt + rent) / income passes 0.60"),
-        ("body_mass", "height"),
+        ("body_mass", "where mass / height^"),
         ("tiers", "where balance / limit passes 0.70"),
         ("trial_period", "where ordered - joined passes 30.5 days"),
         ("weekends", ""),

@@ -23,7 +23,7 @@ MOST_ROWS, MOST_TERMS = 20_000, 150
 def disputed_zeros(
     pairs: Sequence[tuple[str, str]], graph: MixedGraph, table: Table, seed: int
 ) -> Iterator[Notice]:
-    """A warning for each (cause, outcome) with no causal path that the graph separates and the table does not.
+    """A warning for each (cause, outcome) that the graph separates and the table does not.
 
     A pair that shares a hidden cause, or whose arrow runs the other way, implies nothing to test.
     """

@@ -1,10 +1,10 @@
 """Features as the columns of a linear model: lines, curves, levels, blanks and their products."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -18,6 +18,7 @@ KNOTS = 41
 WAVES = 9
 DECAY = 1.5
 FINEST = 12
+MOST_SHARED_ROWS = 250_000
 FURTHEST = 4  # standard deviations
 
 
@@ -50,7 +51,7 @@ class Term:
     shapes: tuple[Shape, ...]
     family: str
 
-    @cached_property
+    @functools.cached_property
     def width(self) -> int:
         return math.prod(shape.width for shape in self.shapes)
 
@@ -68,38 +69,41 @@ class Basis:
     def __init__(self, values: Floats, precision: type = np.float64) -> None:
         self.values, self.precision = values, precision
         self._expanded: dict[object, Floats] = {}
-        self._first_waves: dict[object, Floats] = {}
         self._source: tuple[Basis, Ints | slice] | None = None
 
     def take(self, rows: Ints | slice) -> "Basis":
-        """Some of the rows. They share the first wave of each curve, which is most of the cost."""
+        """Some of the rows. Unless the table is huge, what one part expands is there for the others."""
         values = self.values[rows] if isinstance(rows, slice) else self.values.T.take(rows, axis=1).T
         part = Basis(values, self.precision)
-        part._source = self, rows
+        part._source = (self, rows) if len(self.values) <= MOST_SHARED_ROWS else None
         return part
 
     def design(self, terms: Sequence[Term]) -> Floats:
         """The design matrix, transposed: one row for each coefficient."""
         matrix: Floats = np.empty((total_width(terms), len(self.values)), self.precision)
-        products = (itertools.product(*map(self._expand, term.shapes)) for term in terms)
-        for row, factors in zip(matrix, itertools.chain.from_iterable(products), strict=True):
-            if len(factors) < 2:
-                row[:] = factors[0] if factors else 1
-            else:
-                np.multiply(factors[0], factors[1], out=row)
-            for factor in factors[2:]:
-                row *= factor
+        end = 0
+        for term in terms:
+            start, end = end, end + term.width
+            *stem, last = [self._expand(shape) for shape in term.shapes] or [np.ones((1, 1))]
+            if not stem:
+                matrix[start:end] = last
+                continue
+            left = functools.reduce(lambda a, b: (a[:, None] * b).reshape(len(a) * len(b), -1), stem)
+            np.multiply(left[:, None], last, out=matrix[start:end].reshape(len(left), len(last), -1))
         return matrix
 
     def _expand(self, shape: Shape) -> Floats:
         # A curve of few waves is the top of the same curve with more.
         key = (shape.column, shape.kind, shape.points)
-        if len(self._expanded.get(key, ())) < shape.width:
-            self._expanded[key] = self._rows_of(shape).astype(self.precision, copy=False)
-        return self._expanded[key][: shape.width]
+        if (found := self._expanded.get(key)) is None or len(found) < shape.width:
+            found = self._expanded[key] = self._rows_of(shape).astype(self.precision, copy=False)
+        return found[: shape.width]
 
     def _rows_of(self, shape: Shape) -> Floats:
         """One row for each of the shape's numbers, which keeps them contiguous."""
+        if self._source:
+            whole, rows = self._source[0]._expand(shape), self._source[1]
+            return whole[:, rows] if isinstance(rows, slice) else whole.take(rows, axis=1)
         x = self.values[:, shape.column]
         if shape.kind == "blank":
             return np.isnan(x)[None]
@@ -110,7 +114,7 @@ class Basis:
             expanded = low + (np.clip(x[None], least, greatest) - least) * ((high - low) / (greatest - least))
         else:
             expanded = np.empty((shape.width + 1, len(x)), self.precision)
-            expanded[0], expanded[1] = 1, self._first_wave(shape)
+            expanded[0], expanded[1] = 1, np.interp(x, shape.points, shape.heights)
             twice = 2 * expanded[1]
             for wave in range(2, shape.width + 1):
                 np.multiply(twice, expanded[wave - 1], out=expanded[wave])
@@ -120,14 +124,6 @@ class Basis:
         if (blank := np.isnan(x)).any():
             expanded[:, blank] = 0
         return np.asarray(expanded)
-
-    def _first_wave(self, shape: Shape) -> Floats:
-        if self._source:
-            return self._source[0]._first_wave(shape)[self._source[1]]
-        if (key := (shape.column, shape.points)) not in self._first_waves:
-            wave = np.interp(self.values[:, shape.column], shape.points, shape.heights)
-            self._first_waves[key] = wave.astype(self.precision, copy=False)
-        return self._first_waves[key]
 
 
 def design(terms: Sequence[Term], values: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from askcause.core.kinds import Floats
-from askcause.fit.basis import WAVES, Basis, choose_terms, coarser, shapes_of, tamed
+from askcause.fit.basis import WAVES, Basis, choose_terms, coarser, groups_of, shapes_of, tamed
 from askcause.fit.boosting import boost
 from askcause.fit.linear import Linear, fit_linear, most_columns
 from askcause.fit.products import WAVES_IN_A_PRODUCT
@@ -42,6 +42,9 @@ class Boosted:
 
 def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
     """One model for each fold, fitted without it."""
+    if task.features.treatments and groups_of(task.features):
+        # A small group's intercept is unbiased on the scale of probabilities, and not on that of log-odds.
+        task = replace(task, binary=False)
     shift, scale, standard = _standardised(task)
     spaced = evenly(len(task.target), MOST_LINEAR_ROWS)
     shapes = list(shapes_of(task.features.take(spaced), task.weight[spaced], WAVES))

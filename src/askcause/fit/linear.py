@@ -40,11 +40,11 @@ class Linear:
     def score(self, values: Floats, basis: Basis | None = None) -> Floats:
         """The linear predictor: the mean, or the log-odds. `basis` is one of these same rows."""
         dense = [term for term in self.terms if term.family != "groups"]
-        basis, scores, end = basis or Basis(values), np.empty(len(values)), total_width(dense)
-        slopes: Floats = self.coefficients[:end].astype(basis.precision)
+        scores, end = np.empty(len(values)), total_width(dense)
         for start in range(0, len(values), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            scores[part] = slopes @ basis.take(part).design(dense)
+            matrix = (basis.take(part) if basis else Basis(values[part])).design(dense)
+            scores[part] = self.coefficients[:end].astype(matrix.dtype) @ matrix
         for term in self.terms[len(dense) :]:
             start, end = end, end + term.width
             scores += np.append(self.coefficients[start:end], 0)[term.shapes[0].codes(values)]
@@ -80,7 +80,7 @@ def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequenc
         # Confounding that is shrunk away biases an effect, while noise in its place only averages out.
         confounding = [all(shape.column >= treatments for shape in term.shapes) for term in ridge.terms]
         ridge.variance[confounding] *= UNDERSMOOTHING
-        ridge.group_variance *= UNDERSMOOTHING if task.binary else FREE_VARIANCE
+        ridge.group_variance[:] = FREE_VARIANCE
     ridge.fit(ridge.working_terms(), steps=1, updates=1)
     groups = [Term((shape,), "groups") for shape in ridge.group_shapes]
     return Linear((*ridge.terms, *groups), np.append(ridge.coefficients, ridge.intercepts))
@@ -153,8 +153,7 @@ class _Ridge:
         gram, moments = self.gram + 3e-5 * np.diag(np.diag(self.gram)), matrix @ sums.astype(np.float32)
         if groups := self.groups:
             gram, moments = groups.absorbed(gram, moments, sums, self.group_variance / self.noise)
-        for _ in range(updates):
-            self._solve_and_learn(gram / self.noise, moments / self.noise)
+        self._solve_and_learn(gram / self.noise, moments / self.noise, updates)
         scores: Floats = (self.coefficients.astype(np.float32) @ matrix).astype(float)
         if groups:
             self.intercepts = groups.given(self.coefficients)
@@ -163,19 +162,19 @@ class _Ridge:
             scores += self.intercepts @ groups.marks
         return scores
 
-    def _solve_and_learn(self, gram: Floats, moments: Floats) -> None:
+    def _solve_and_learn(self, gram: Floats, moments: Floats, updates: int) -> None:
         widths = np.array([term.width for term in self.terms])
-        families = np.array([term.family for term in self.terms])
-        term_of = np.repeat(np.arange(len(widths)), widths)
-        posterior = Posterior.of(gram, self.variance[term_of])
-        self.coefficients = posterior.mean(moments)
-        self.freedom = np.bincount(term_of, posterior.freedom).astype(float)
-        size = np.bincount(term_of, self.coefficients**2)
-        _, family_of = np.unique(families, return_inverse=True)
-        usual = (np.bincount(family_of, size) / np.bincount(family_of, self.freedom))[family_of]
-        pull = FAMILY_PULL * self.freedom / widths
-        learnt = np.clip((size + pull * usual) / (self.freedom + pull), 1e-12, FREE_VARIANCE)
-        self.variance = np.where(families == "free", FREE_VARIANCE, learnt)
+        families, family_of = np.unique([term.family for term in self.terms], return_inverse=True)
+        term_of, free = np.repeat(np.arange(len(widths)), widths), (families == "free")[family_of]
+        for _ in range(updates):
+            posterior = Posterior.of(gram, self.variance[term_of])
+            self.coefficients = posterior.mean(moments)
+            self.freedom = np.bincount(term_of, posterior.freedom).astype(float)
+            size = np.bincount(term_of, self.coefficients**2)
+            usual = (np.bincount(family_of, size) / np.bincount(family_of, self.freedom))[family_of]
+            pull = FAMILY_PULL * self.freedom / widths
+            learnt = np.clip((size + pull * usual) / (self.freedom + pull), 1e-12, FREE_VARIANCE)
+            self.variance = np.where(free, FREE_VARIANCE, learnt)
 
 
 def _gram(matrix: Floats, weight: Floats, known: Floats, places: Ints) -> Floats:

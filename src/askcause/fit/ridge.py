@@ -19,14 +19,16 @@ class Posterior:
 
     @classmethod
     def of(cls, gram: Floats, variances: Floats) -> "Posterior":
-        """Scaled to a unit diagonal, so that huge and tiny prior variances both invert well."""
-        from scipy.linalg.lapack import dtrtri
+        """Cholesky's factor is as exact for huge and tiny prior variances as for like ones."""
+        from scipy.linalg.lapack import dpotrf, dtrtri
 
-        scale = 1 / np.sqrt(np.diag(gram) + 1 / variances)
-        precision = gram * np.outer(scale, scale)
-        np.fill_diagonal(precision, 1 + 1e-10)
-        root = dtrtri(np.linalg.cholesky(precision), lower=True)[0] * scale
-        return cls(root, np.maximum(1 - (root**2).sum(axis=0) / variances, 1e-12))
+        precision = gram.T.copy(order="F")
+        np.fill_diagonal(precision, (np.diag(gram) + 1 / variances) * (1 + 1e-10))
+        factor, failed = dpotrf(precision, lower=True, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("A Gram matrix is not positive definite.")
+        root = dtrtri(factor, lower=True, overwrite_c=True)[0]
+        return cls(root, np.maximum(1 - np.einsum("ij,ij->j", root, root) / variances, 1e-12))
 
     def mean(self, moments: Floats) -> Floats:
         return np.asarray(self.root.T @ (self.root @ moments))

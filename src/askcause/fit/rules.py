@@ -15,7 +15,7 @@ from askcause.core.kinds import Floats, Ints, Mask
 from askcause.fit.additive import MOST_MARKS, Span, additive_lines, backfit, coded, hinges
 from askcause.fit.derived import Input, Rule
 from askcause.fit.jumps import JumpScan, cut_near
-from askcause.fit.scores import Score
+from askcause.fit.scores import LEAST_Z, Score
 from askcause.fit.task import Features, evenly
 
 MOST_COLUMNS = 14
@@ -66,8 +66,9 @@ class RuleSearch:
         relevance[list(dates)] = np.inf  # a gap between dates can matter while neither date does
         few = [column for column in ordered if features.categories[column] <= MOST_MARKS]
         self.columns = sorted(sorted(few, key=lambda column: -relevance[column])[:MOST_COLUMNS])
-        self.target = target - np.delete(parts, self.columns, axis=0).sum(axis=0)
-        self.additive = Span.of(additive_lines(features, self.columns), weight)
+        others = [column for column in every if column not in self.columns and relevance[column] > LEAST_Z]
+        self.target = target
+        self.additive = Span.of([*additive_lines(features, self.columns), *parts[others]], weight)
         self.residual = self.additive.residuals(self.target)
         sample = self.values[evenly(len(target), 2_000)]
         self.numbers = [
@@ -154,8 +155,13 @@ class RuleSearch:
         unexplained = Span.of(self._sides(others), self.weight).residuals(self.target) / span.root_weight
         starts = [unexplained, np.nan_to_num(pair.margin(self.values))]
         for inputs in dict.fromkeys(map(tuple, (plain, logged))):
-            if rule := Score(self.values, inputs, self.target, span, self._sides(others)).searched(starts):
+            rule = self._score(inputs, span, others).searched(starts)
+            if rule and set(rule.columns).difference(self.dates):  # dates alone can only make a gap
                 yield self._judged(rule, span, len(rule.inputs) - 1 - (not rule.cut))
+
+    def _score(self, inputs: Sequence[Input], span: Span, others: Sequence[Rule]) -> Score:
+        dated = [one.column in self.dates for one in inputs]
+        return Score(self.values, inputs, dated, self.target, span, self._sides(others))
 
     def _inputs(self, column: int) -> list[Input]:
         if not self.categories[column]:
@@ -166,9 +172,7 @@ class RuleSearch:
         """A score is fitted again, since a rule found later may say where its jump is."""
         rule, span = found.rule, self._span(others)
         if found.fitted_weights and others:
-            rule = (
-                Score(self.values, rule.inputs, self.target, span, self._sides(others)).refitted(rule) or rule
-            )
+            rule = self._score(rule.inputs, span, others).refitted(rule) or rule
         if found.sharpness <= 0:
             return replace(found, rule=rule)
         side, filled, rank = self._place(rule)

@@ -19,14 +19,20 @@ class Score:
     """The rule on some of `inputs` at which `target` jumps, beyond what `span` explains.
 
     The jump may differ in the rows that each of `gates` marks, as where two conditions must both be met.
-    The last weight is the constant's. Where it can be dropped, the rule is a ratio.
+    The last weight is the constant's. Where it can be dropped, the rule is a ratio; dates have none.
     """
 
     def __init__(
-        self, values: Floats, inputs: Sequence[Input], target: Floats, span: Span, gates: Sequence[Floats]
+        self,
+        values: Floats,
+        inputs: Sequence[Input],
+        dated: Sequence[bool],
+        target: Floats,
+        span: Span,
+        gates: Sequence[Floats],
     ) -> None:
         readings = np.array([one.read(values) for one in inputs])
-        self.inputs, self.blank = inputs, np.isnan(readings)
+        self.inputs, self.dated, self.blank = inputs, np.array(dated), np.isnan(readings)
         usual = np.nansum(readings, axis=1) / np.maximum((~self.blank).sum(axis=1), 1)
         readings = np.where(self.blank, usual[:, None], readings)
         spread = readings.std(axis=1)
@@ -91,6 +97,8 @@ class Score:
         """Backward elimination, by Wald's test."""
         while free:
             z = np.abs(self.weights[free]) / np.sqrt(np.abs(np.diag(covariance)) + 1e-300)
+            if self.kept[-1] and (self.dated & self.kept[:-1]).any():
+                z[-1] = np.inf
             if z[weakest := int(z.argmin())] > LEAST_Z:
                 return
             along, rest = (

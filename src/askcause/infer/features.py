@@ -112,8 +112,10 @@ def spelled_rule(rule: Rule, columns: Sequence[Column]) -> str:
         return f"{ratio} passes {rounded(-below[0][1] / above[0][1], 2)}"
     if dated == [True, True] and rule.cut / terms[0][1] < 0:
         terms.reverse()
+    if logged := all(one.form == "log" for one in rule.inputs):  # whole powers read best
+        terms.sort(key=lambda term: abs(term[1]))
     first, cut = terms[0][1], rule.cut / terms[0][1]
-    if all(one.form == "log" for one in rule.inputs) and abs(cut) < 100:
+    if logged and abs(cut) < 100:
         factors = [(columns[one.column].name, weight / first) for one, weight in terms]
         product = "".join(
             f" {'×/'[k < 0]} {name}^{abs(k):.2g} ".replace("^1 ", "").rstrip() for name, k in factors
