@@ -145,11 +145,9 @@ def weights(run, usual, question, case):
     assert "weights" in said(answer)
     if not is_zero(question, case):
         assert numbers(answer) != pytest.approx(numbers(usual), rel=1e-3, abs=0)
-    if (
-        question not in ("Uplift", "check", *SHARES[1:]) and not CASES[case].dose
-    ):  # counts allow less smoothing
+    if question not in ("Uplift", "check", *SHARES[1:]):
         as_counts = numbers(run(study={"counts": "weight"}))
-        assert numbers(answer) == pytest.approx(as_counts, abs=0.01)
+        assert numbers(answer) == pytest.approx(as_counts, abs=0.05 if CASES[case].dose else 0.01)
     return answer
 
 
@@ -197,8 +195,6 @@ def types(run, usual, question, case):
 def event(run, usual, question, case):
     answer = run(asked={"event": 0})
     assert json.loads(answer.to_json())["event"] == 0
-    if question in SHARES[1:] and CASES[case].dose:  # the model to explain is trained anew, on noisy trees
-        return answer
     expected = numbers(usual) if question in SHARES else (question == "Response") - numbers(usual)
     expected = expected[::-1] if question == "Uplift" else expected
     assert numbers(answer) == pytest.approx(expected, abs=0.1 if question == "Uplift" else 0.005)

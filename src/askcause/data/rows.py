@@ -47,15 +47,15 @@ class Rows:
     def weighted(self) -> bool:
         return not np.array_equal(self.count, self.weight)
 
-    def worth(self, which: Mask | slice = slice(None)) -> int:
+    def effective_size(self, which: Mask | slice = slice(None)) -> int:
         """How many rows of equal weight these, or some of them, are worth (Kish's effective size)."""
         weight = self.weight[which].sum()
         return round(float(weight / self.weight_squares[which].sum() * weight)) if weight else 0
 
     def units(self, which: Mask) -> int:
         """The most independent observations that some of these can amount to. A variance takes two."""
-        worth = self.worth(which)
-        return worth if self.cluster is None else min(worth, len(np.unique(self.cluster[which])))
+        size = self.effective_size(which)
+        return size if self.cluster is None else min(size, len(np.unique(self.cluster[which])))
 
     def take(self, which: Mask | Ints) -> "Rows":
         """Some of the rows. `columns` still describes the whole table."""

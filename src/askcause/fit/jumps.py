@@ -58,10 +58,10 @@ class JumpScan:
 def cut_near(index: Floats, near: float, scores: Floats, weight: Floats) -> float:
     """The change point: the gap in `index`, close to `near`, that best splits the rows around it."""
     order = np.argsort(index)[: np.count_nonzero(~np.isnan(index))]
-    middle, reach = np.searchsorted(index[order], near), max(int(NEAR * len(order)), 20)
+    middle, half = np.searchsorted(index[order], near), max(int(NEAR * len(order)), 20)
     ordered = index[order]
     # Out to the ends of any ties, and one value further.
-    low, high = (ordered[place] for place in np.clip([middle - reach, middle + reach], 0, len(order) - 1))
+    low, high = (ordered[place] for place in np.clip([middle - half, middle + half], 0, len(order) - 1))
     order = order[max(np.searchsorted(ordered, low) - 1, 0) : np.searchsorted(ordered, high, "right") + 1]
     ordered, mass, total = index[order], weight[order].cumsum(), scores[order].cumsum()
     gaps = np.flatnonzero(np.diff(ordered) > 0)

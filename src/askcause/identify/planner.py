@@ -72,7 +72,7 @@ def _beyond_adjustment(problem: Problem) -> Plan:
                 ]
             )
         )
-    if problem.adjust == "minimal" and found.route == "general" and not found.stages:
+    if problem.adjust == "minimal" and found.is_general and not found.stages:
         raise InputError(
             f"adjust='minimal' chooses among adjustment sets, and {problem.subject} has none. "
             "Leave adjust out: a general formula gives it."

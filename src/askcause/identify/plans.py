@@ -110,6 +110,11 @@ class Plan:
         return self.route == "adjustment"
 
     @property
+    def is_general(self) -> bool:
+        """Whether it takes a formula that may read any rows, not only those of its context."""
+        return self.route == "general"
+
+    @property
     def adjustment(self) -> tuple[str, ...]:
         """The adjustment set; empty on other routes."""
         return self.covariates if self.adjusts else ()

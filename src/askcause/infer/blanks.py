@@ -88,7 +88,7 @@ def blank_confounders(
                     1 - filled.sum() / weight.sum()
                 )
         # Both are those of a regression coefficient, times the treatment's residual variance.
-        limit = HARMFUL_BIAS * noise * outcome_noise / np.sqrt(rows.worth())
+        limit = HARMFUL_BIAS * noise * outcome_noise / np.sqrt(rows.effective_size())
         if abs(sum(biases.values())) > limit:
             harmful |= {
                 name: blanks[name] for name, bias in biases.items() if abs(bias) > limit / len(biases)

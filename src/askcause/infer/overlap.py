@@ -19,7 +19,7 @@ from askcause.infer.regions import describe_region
 # A row lacks a comparison if its propensity for an arm is below both of these.
 LEAST_PROPENSITY = 0.02
 LEAST_SHARE_OF_USUAL_PROPENSITY = 0.1
-LEAST_SHARE_WORTH_A_WARNING = 0.02
+LEAST_SHARE_TO_WARN_OF = 0.02
 # A stratum without an arm is no accident if it should have held this many of its rows.
 SURPRISING_ABSENCE = 10
 MOST_CROSSED = 4
@@ -82,9 +82,7 @@ def find_gap(
     unlikely = population & (propensity < min(LEAST_PROPENSITY, LEAST_SHARE_OF_USUAL_PROPENSITY * usual))
     empty, strata = _empty_strata(rows, covariates, received, population)
     asked = rows.weight[population].sum()
-    if rows.weight[unlikely & ~empty].sum() > max(
-        LEAST_SHARE_WORTH_A_WARNING * asked, rows.weight[empty].sum()
-    ):
+    if rows.weight[unlikely & ~empty].sum() > max(LEAST_SHARE_TO_WARN_OF * asked, rows.weight[empty].sum()):
         lacking = unlikely | empty
         region = describe_region(rows.take(population), covariates, lacking[population])
         place = f"mostly where {region}" if region else "in part of the table"
@@ -100,7 +98,7 @@ def _empty_strata(
     count = rows.independent
     usual = np.average(received, weights=count)
     surprising = SURPRISING_ABSENCE / max(usual, 1e-12)
-    large = LEAST_SHARE_WORTH_A_WARNING * count[population].sum()
+    large = LEAST_SHARE_TO_WARN_OF * count[population].sum()
     empty, strata = np.zeros(len(rows), dtype=bool), []
     # Crossing many variables empties strata by chance alone.
     crossed = [discrete] if 1 < len(discrete) <= MOST_CROSSED else []

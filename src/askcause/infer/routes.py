@@ -21,9 +21,9 @@ MOST_PREDICTIONS = 100_000_000
 def fit_technique(sample: Sample, arms: Sequence[Arm]) -> Technique:
     """The plan's technique, fitted for these arms. In a comparison the baseline comes first."""
     plan, estimator = sample.plan, sample.settings.estimator
-    if plan.route == "no_effect":
+    if not plan.has_effect:
         return NoEffect(sample, arms)
-    if estimator == "pdp" and plan.route != "adjustment":
+    if estimator == "pdp" and not plan.adjusts:
         raise InputError(
             f'estimator="pdp" needs an adjustment set, and this question takes the {plan.route} route. '
             "Leave estimator out."
@@ -34,9 +34,9 @@ def fit_technique(sample: Sample, arms: Sequence[Arm]) -> Technique:
             f"rows need more predictions than the limit of {MOST_PREDICTIONS:,}. "
             "Ask about fewer values at a time."
         )
-    if plan.route == "adjustment":
+    if plan.adjusts:
         continuous = is_continuous(sample.rows, plan.estimand.treatments)
         return DoseResponse(sample, arms) if continuous else Adjustment(sample, arms)
-    if plan.route == "general":
+    if plan.is_general:
         return Sequential(sample, arms) if plan.stages else PluggedFormula(sample, arms)
     return FrontDoor(sample, arms) if plan.route == "frontdoor" else Instrument(sample, arms)

@@ -191,7 +191,7 @@ def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
     rows = rows.select(plan.columns)
     where = conditions(rows, estimand.where)
     # A general formula may need the rows outside its context too.
-    if where and plan.route != "general":
+    if where and not plan.is_general:
         rows = rows.take(matching(rows, where))
     needed = _never_blank(plan)
     rows, blanks = leave_out_blanks(rows, needed, _hopeless(plan, rows))
@@ -211,7 +211,7 @@ def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
 def _never_blank(plan: Plan) -> list[str]:
     """A mediator is among them: where it is blank, its part of the effect would be lost or called direct."""
     estimand, mediators = plan.estimand, plan.mediators
-    if plan.route == "general" and not plan.stages:
+    if plan.is_general and not plan.stages:
         moved = plan.graph.descendants(estimand.treatments).difference(estimand.variables)
         mediators = tuple(name for name in plan.columns if name in moved)
     return [*estimand.treatments, *_instruments(plan), *mediators]

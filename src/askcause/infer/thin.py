@@ -62,7 +62,7 @@ def _skewness(values: Floats, count: Floats) -> float:
 
 def too_few(rows: Rows, inside: Mask, having: str) -> Notice | None:
     """A warning if the rows `inside` are few, or lie in few clusters, or a few have most of the weight."""
-    size, effective, units = rows.count[inside].sum(), rows.worth(inside), rows.units(inside)
+    size, effective, units = rows.count[inside].sum(), rows.effective_size(inside), rows.units(inside)
     if size < 2:
         message = f"With {counted(size, 'row')} of {having}, the estimate is a guess and has no interval."
         return Notice("no_interval", message)

@@ -17,7 +17,7 @@ from askcause.infer.weighted import normal_scores, quantiles
 
 # A dose lacks overlap in a row where it is this much less likely than in the table as a whole.
 LEAST_SHARE_OF_USUAL_DENSITY = 0.05
-LEAST_SHARE_WORTH_A_WARNING = 0.1
+LEAST_SHARE_TO_WARN_OF = 0.1
 # Rows are near a dose within this share of the range of the middle 90% of doses.
 NEAR = 0.1
 FAR_SHARE = 0.01
@@ -68,7 +68,7 @@ class DoseModel:
         return found + self._lack_of_overlap([arm for arm in arms if self._within(arm)])
 
     def _size(self, group: Group) -> int:
-        return group.rows.worth(self.sample.seen[group.members])
+        return group.rows.effective_size(self.sample.seen[group.members])
 
     def _within(self, arm: Arm) -> bool:
         return bool(self.doses.min() <= self.sample.codes(arm)[0] <= self.doses.max())
@@ -125,7 +125,7 @@ class DoseModel:
             return []
         rows = self.sample.rows
         shares = {arm: float(np.average(self._unlikely(arm), weights=rows.weight)) for arm in arms}
-        lacking = [arm for arm in arms if shares[arm] > LEAST_SHARE_WORTH_A_WARNING]
+        lacking = [arm for arm in arms if shares[arm] > LEAST_SHARE_TO_WARN_OF]
         if not lacking:
             return []
         worst = max(lacking, key=shares.__getitem__)

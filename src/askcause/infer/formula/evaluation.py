@@ -11,7 +11,7 @@ from askcause.infer.formula.tensors import Algebra, Tensor, axes_outside
 from askcause.infer.groups import spelled
 from askcause.infer.sample import Sample
 
-NO_SWAY = 1e-9
+NEGLIGIBLE = 1e-9
 THIN_CELL = 5
 MOST_CELLS_NAMED = 3
 
@@ -57,21 +57,21 @@ class Records:
 
 @dataclass
 class Gaps:
-    """Cells that lack rows: their total sway, and the descriptions of those with most.
+    """Cells that lack rows: their total leverage, and the descriptions of those with most.
 
-    A cell's sway is how far other chances in it could move the answer, as a share of the outcome's range.
+    A cell's leverage is how far other probabilities in it could move the answer, as a share of the outcome's range.
     """
 
-    sway: float = 0.0
+    leverage: float = 0.0
     worst: dict[str, float] = field(default_factory=dict)
 
-    def add(self, sway: Floats, values: Mapping[str, Sequence[Value | None]], fixed: Fixed) -> None:
-        """`sway` has an axis for each of `values`."""
-        flat = np.ravel(sway)
-        found = np.flatnonzero(flat > NO_SWAY)
-        self.sway += float(flat[found].sum())
+    def add(self, leverage: Floats, values: Mapping[str, Sequence[Value | None]], fixed: Fixed) -> None:
+        """`leverage` has an axis for each of `values`."""
+        flat = np.ravel(leverage)
+        found = np.flatnonzero(flat > NEGLIGIBLE)
+        self.leverage += float(flat[found].sum())
         for cell in found[np.argsort(-flat[found], kind="stable")[: MOST_CELLS_NAMED + 1]]:
-            place = zip(values.items(), np.unravel_index(cell, np.shape(sway)), strict=True)
+            place = zip(values.items(), np.unravel_index(cell, np.shape(leverage)), strict=True)
             self.worst[spelled({**fixed, **{name: known[code] for (name, known), code in place}})] = flat[
                 cell
             ]
@@ -139,11 +139,11 @@ class Evaluation:
             centre = (gradient * values).sum(of_axes, keepdims=True)
             self.influence += inside * (hit * at_records(gradient * slope) - at_records(centre * slope))
             most, least = gradient.max(of_axes), gradient.min(of_axes)
-            sway = np.maximum(most, 0) - np.minimum(least, 0) if fixed_of else most - least
-            rows = count.reshape(np.shape(sway))
+            leverage = np.maximum(most, 0) - np.minimum(least, 0) if fixed_of else most - least
+            rows = count.reshape(np.shape(leverage))
             axes = {name: records.values[name] for name in names if name in term.given}
-            self.empty.add(sway * (rows == 0), axes, fixed_given)
-            self.thin.add(sway * (rows > 0) * (rows < THIN_CELL - NO_SWAY), axes, fixed_given)
+            self.empty.add(leverage * (rows == 0), axes, fixed_given)
+            self.thin.add(leverage * (rows > 0) * (rows < THIN_CELL - NEGLIGIBLE), axes, fixed_given)
 
         return Tensor(names, values, pull)
 
@@ -161,7 +161,7 @@ class Evaluation:
             others = axes_outside(below.names, names)
             above.pull((gradient / divisor).sum(axes_outside(above.names, names)))
             below.pull(-(gradient * values / divisor).sum(others))
-            needed = (np.abs(gradient) * ~defined).sum(others) > NO_SWAY
+            needed = (np.abs(gradient) * ~defined).sum(others) > NEGLIGIBLE
             axes = {name: self.records.values[name] for name in below.names}
             self.empty.add(np.where(needed, 1.0, 0.0), axes, _within(fixed, sorted(term.denominator.free)))
 

@@ -15,8 +15,8 @@ from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import thin_arms
 
-MOST_SWAY_OF_EMPTY_CELLS = 0.05
-MOST_SWAY_OF_THIN_CELLS = 0.05
+MOST_LEVERAGE_OF_EMPTY_CELLS = 0.05
+MOST_LEVERAGE_OF_THIN_CELLS = 0.05
 
 
 class PluggedFormula(Technique):
@@ -51,19 +51,19 @@ class PluggedFormula(Technique):
     def _gaps(self, evaluation: Evaluation, setting: str) -> list[Notice]:
         empty, thin, span = evaluation.empty, evaluation.thin, self.records.span
         needs = f"The formula for {setting} needs rows where"
-        if empty.sway > MOST_SWAY_OF_EMPTY_CELLS:
+        if empty.leverage > MOST_LEVERAGE_OF_EMPTY_CELLS:
             raise InputError(
                 f"{needs} {empty}, and the table has none, so the answer would be largely a guess. "
                 "Merge rare values, or get more rows."
             )
         messages = []
-        if empty.sway:
+        if empty.leverage:
             messages.append(
                 f"{needs} {empty}, and the table has none. The frequencies of the whole table stand in, "
-                f"which may move the mean by up to {rounded(span * empty.sway, 2)}; the interval leaves "
+                f"which may move the mean by up to {rounded(span * empty.leverage, 2)}; the interval leaves "
                 "that doubt out."
             )
-        if thin.sway > MOST_SWAY_OF_THIN_CELLS:
+        if thin.leverage > MOST_LEVERAGE_OF_THIN_CELLS:
             messages.append(
                 f"{needs} {thin}, and the table has fewer than {THIN_CELL} of each, so the interval may be "
                 "too narrow. Merge rare values, or get more rows."

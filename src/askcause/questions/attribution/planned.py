@@ -14,7 +14,7 @@ from askcause.data.rows import Rows
 from askcause.graph.model import MixedGraph
 from askcause.identify.plans import Plan
 from askcause.infer.formula.evaluation import Evaluation, Records
-from askcause.infer.formula.technique import MOST_SWAY_OF_EMPTY_CELLS
+from askcause.infer.formula.technique import MOST_LEVERAGE_OF_EMPTY_CELLS
 from askcause.infer.sample import Sample, Settings, draw_sample
 from askcause.questions.attribution.orders import members
 from askcause.questions.attribution.question import Attribution
@@ -106,11 +106,11 @@ def _means(sample: Sample, variables: Mapping[str, Variable], warnings: list[Not
         f"The coalition {spelled(estimand.treatments)} needs rows where {evaluation.empty}, and "
         "the table has none"
     )
-    if evaluation.empty.sway > MOST_SWAY_OF_EMPTY_CELLS:
+    if evaluation.empty.leverage > MOST_LEVERAGE_OF_EMPTY_CELLS:
         raise InputError(
             f"{lack}, so the shares would be largely a guess. Merge rare values, or get more rows."
         )
-    if evaluation.empty.sway:
+    if evaluation.empty.leverage:
         warnings.append(Notice("overlap", f"{lack}. The frequencies of the whole table stand in."))
     means = np.asarray(records.least + records.span * distribution.values.take(1, on))
     names.remove(estimand.on)

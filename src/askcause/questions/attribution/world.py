@@ -22,7 +22,7 @@ from askcause.questions.attribution.variables import Variable, combinations, eve
 MOST_TABULATED = 4_096
 MOST_VALUES = 30
 SMALL_MODEL_PRICE = 0.2
-_LEAST_CHANCE = 1e-9
+_LEAST_PROBABILITY = 1e-9
 
 State: TypeAlias = dict[Slot, Floats]
 """The codes of each slot, in many simulated rows at once."""
@@ -183,7 +183,9 @@ class Modeller:
         def probabilities(inputs: Floats) -> Floats:
             each = [part.compute(inputs) for part in parts]
             # No probability is quite 0, so that every row's own value has a stretch.
-            found = np.maximum(np.column_stack([1 - each[0]] * (variable.size == 2) + each), _LEAST_CHANCE)
+            found = np.maximum(
+                np.column_stack([1 - each[0]] * (variable.size == 2) + each), _LEAST_PROBABILITY
+            )
             return np.asarray(found / found.sum(axis=1, keepdims=True))
 
         return Choice(Function(reads, self._variables(reads), probabilities))
