@@ -89,7 +89,7 @@ QUESTION_FLAGS = {
     "mediation": "treatment on through level baseline event adjust",
     "drivers": "on treatments baseline rank event adjust estimator",
     "possible-effects": "treatment on level baseline event adjust estimator",
-    "attribution": "on kind model event out",
+    "attribution": "on kind model missing event out",
     "audit": "on model missing treatments event",
     "check": "treatment on",
 }

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from askcause.cli import flags
 from askcause.cli.flags import OUTPUT, QUESTION, flag
+from askcause.cli.model import Missing, model_in
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source, files_named
 from askcause.cli.terminal import tell, working
 from askcause.data.writing import write_table
-from askcause.explain import read_model
 from askcause.questions.attribution import Attribution
 from askcause.questions.attribution.question import AttributionKind
 
@@ -22,6 +22,7 @@ def attribution(
         str | None,
         flag(QUESTION, "FILE", "An XGBoost (.json, .ubj) or LightGBM (.txt) model, for any kind but do."),
     ] = None,
+    missing: Missing = None,
     event: flags.Event = None,
     out: Annotated[str | None, flag(OUTPUT, "FILE", "Write every row's shares, in order.")] = None,
     output: Output = PRINTED,
@@ -33,7 +34,7 @@ def attribution(
     question = Attribution(on, kind=kind, event=event)
     output.check([*source.inputs, *files_named(model)], out)
     with working():
-        answer = source.study().ask(question, model=None if model is None else read_model(model))
+        answer = source.study().ask(question, model=model_in(model, missing))
         shares = None if out is None else answer.shares()
     if out is not None and shares is not None:
         write_table(shares, out)
