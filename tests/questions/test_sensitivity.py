@@ -229,7 +229,7 @@ def test_the_command_gives_one_document_and_one_page(customers, tmp_path, monkey
         "--on",
         "Renewal",
     ]
-    assert main([*command, "--sensitivity", "--json", "--report", "page.html"]) == 0
+    assert main([*command, "--sensitivity", "--json", "--report", "page.html", "--save", "kept"]) == 0
     document = json.loads(capsys.readouterr().out)
     answer = ac.Study(customers, RENEWAL_GRAPH).ask(DISCOUNT)
     assert document["finding"].startswith(answer.finding)
@@ -239,5 +239,4 @@ def test_the_command_gives_one_document_and_one_page(customers, tmp_path, monkey
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert page.count("<html") == 1
     assert "as strong as Usage" in page
-    assert main([*command, "--sensitivity", "--save", "answer"]) != 0
-    assert "--save" in capsys.readouterr().err
+    assert json.loads(ac.load("kept").to_json()) == document

@@ -129,10 +129,9 @@ def test_fifty_confounders_take_a_few_lines(answer):
 def test_json_is_strict_and_keeps_groups_apart(answer):
     day = datetime.date(2024, 1, 31)
     found = answer(
-        {"Profile": day},
+        {"Profile": day, "n": float("inf")},
         question=Effect("Discount", on="Renewal", by="Profile"),
         warnings=(Notice("overlap", "Thin."),),
-        facts={"spread": float("inf")},
     )
     document = json.loads(found.to_json(), parse_constant=pytest.fail)
     assert document["format"] == 1
@@ -142,6 +141,7 @@ def test_json_is_strict_and_keeps_groups_apart(answer):
     assert document["plan"]["adjustment"] == ["Profile", "Usage"]
     assert document["rows"][0].items() >= {"group": {"Profile": "2024-01-31"}, "estimate": 0.065}.items()
     assert "Profile" not in document["rows"][0]
+    assert document["rows"][0]["n"] is None
     assert document["warnings"] == [{"code": "overlap", "message": "Thin."}]
 
 
