@@ -59,7 +59,7 @@ class Records:
 class Gaps:
     """Cells that lack rows: their total leverage, and the descriptions of those with most.
 
-    A cell's leverage is how far other probabilities in it could move the answer, as a share of the outcome's range.
+    A cell's leverage is how far its probabilities could move the answer, as a share of the outcome's range.
     """
 
     leverage: float = 0.0

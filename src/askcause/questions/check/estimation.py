@@ -157,10 +157,10 @@ def _cautions(
             f"There are blanks in {listed(gappy)}. Each test leaves out the rows that lack one of its "
             "variables, which can itself make a dependence if blanks are not random.",
         )
-    if rows.columns and rows.effective_size() < FEW_UNITS <= rows.total:
+    if rows.columns and (size := rows.effective_size()) < FEW_UNITS <= rows.total:
         yield Notice(
             "few_rows",
-            f"Uneven weights make the {rows.total:,} rows worth {rows.effective_size()}, too few to trust any test.",
+            f"Uneven weights make the {rows.total:,} rows worth {size}, too few to trust any test.",
         )
     units, noun = (rows.total, "row") if rows.cluster is None else (len(np.unique(rows.cluster)), "cluster")
     if rows.columns and units < FEW_UNITS:
