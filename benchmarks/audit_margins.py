@@ -24,8 +24,8 @@ from askcause.questions.drivers.driver import estimate_driver
 TRIED = {
     "FAULT": [Margin(0, 0), Margin(0.1, 0.02), Margin(0.2, 0.02), Margin(0.3, 0.02)],
     "EQUIVALENCE": [
-        *(Margin(0.2, 0.02), Margin(0.2, 0.1), Margin(0.4, 0.05), Margin(0.4, 0.1), Margin(0.4, 0.15)),
-        *(Margin(0.6, 0.1), Margin(np.inf, np.inf)),
+        *(Margin(0, np.inf), Margin(0.2, 0.02), Margin(0.4, 0.05), Margin(0.4, 0.075), Margin(0.4, 0.1)),
+        *(Margin(0.5, 0.075), Margin(0.6, 0.075)),
     ],
 }
 SLOPES = {"B1": 1.0, "B2": -0.5, "B3": 0.2, "Level": 0.4, "X1": 0.7, "X2": -0.2, "NoiseB": 0, "NoiseX": 0}

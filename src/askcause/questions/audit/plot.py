@@ -79,7 +79,7 @@ def _draw_truth(axes: "Axes", result: AuditResult, rows: list[dict[str, Any]]) -
     model = factor * np.array([row["model_effect"] for row in rows], dtype=float)
     axes.plot(model, np.arange(len(rows)) - _OFFSET, "D", color=INK, markersize=5.5, label="the model says")
     axes.set_title("What changing it would do", pad=20)
-    axes.set_xlabel(label(name, 40, 5) + "\n* in the rows where both values occur" * is_starred(rows))
+    axes.set_xlabel(label(name, 34, 5) + "\n* in the rows where both values occur" * is_starred(rows))
     _legend(axes)
 
 

@@ -16,14 +16,14 @@ class Margin(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"{self.of_effect:.0%} of the larger effect or {self.of_spread:.0%} of the outcome's mean "
+            f"{self.of_effect:.0%} of the larger effect or {100 * self.of_spread:g}% of the outcome's mean "
             "absolute deviation"
         )
 
 
 FAULT = Margin(0.2, 0.02)
 """A model is faulted only for a gap that is shown to be wider than this."""
-EQUIVALENCE = Margin(0.4, 0.1)
+EQUIVALENCE = Margin(0.5, 0.075)
 """It agrees only if the gap is shown to be narrower than this."""
 MOST_WHEN_HIDDEN = 0.5
 """Of the causal effect."""

@@ -1,6 +1,6 @@
 """How the answer to `Audit` is shown."""
 
-from decimal import Decimal
+from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +14,8 @@ from askcause.questions.audit.plot import MOST_DRAWN, plot_audit
 from askcause.questions.audit.question import AuditResult
 from askcause.questions.audit.reasons import UNSETTLED
 from askcause.questions.audit.wording import audit_finding, is_starred, misleading, summaries
-from askcause.questions.drivers.labels import contrast
-from askcause.questions.drivers.view import cut_short, plans_sections, said_of
+from askcause.questions.drivers.labels import contrast, sides
+from askcause.questions.drivers.view import cut_short, in_units, plans_sections, said_of
 from askcause.report import phrases
 from askcause.report.tables import text_table
 from askcause.report.text import section_text
@@ -77,7 +77,7 @@ class AuditView(View):
         """In the units of the finding and the picture."""
         table, unit = self.result.table, "" if self.result.event is None else " (points)"
         rows = table.to_dicts()
-        model, effect, low, high = self._in_units("model_effect", "estimate", "conf_low", "conf_high")
+        model, effect, low, high = in_units(self.result, "model_effect", "estimate", "conf_low", "conf_high")
         unknown = table["verdict"] == "unknown"
         unbounded = unknown | (table["std_error"] == 0)
         contrasts = [contrast(row) or None for row in rows]
@@ -92,19 +92,6 @@ class AuditView(View):
                 "conf_high": high.cast(pl.String).set(unbounded, None),
             }
         )
-
-    def _in_units(self, *columns: str) -> list[pl.Series]:
-        """With the same decimals in every cell, enough for three digits of the largest effect."""
-        table, factor = self.result.table, phrases.change_axis(self.result)[1]
-        sizes = [abs(value) for column in columns[:2] for value in table[column].drop_nulls()]
-        places = min(12, max(0, 2 - Decimal(factor * max(sizes, default=0)).adjusted()))
-        return [
-            pl.Series(
-                [None if v is None else Decimal(f"{factor * v:z.{places}f}") for v in table[column]],
-                dtype=pl.Decimal(38, places),
-            )
-            for column in columns
-        ]
 
     def table_note(self) -> str:
         unit = "" if self.result.event is None else ", in percentage points"
@@ -121,6 +108,10 @@ class AuditView(View):
 
     def _in_part(self) -> list[Section]:
         starred = [row for row in self.result.table.to_dicts() if is_starred([row])]
+        times = Counter(row["treatment"] for row in starred)
+        for row in starred:
+            if times[row["treatment"]] > 1:
+                row["treatment"] += f" ({' vs '.join(sides(row))})"
         points = cut_short(said_of(starred, "among"))
         return [Section("* Compared in the rows where both values occur", points=points)] if points else []
 

@@ -53,7 +53,12 @@ def name_rows(axes: "Axes", rows: Sequence[Row]) -> None:
 
 
 def _lines(row: Row) -> tuple[list[str], list[str]]:
-    return _folded(row["treatment"], NAME_WIDTH), _folded(contrast(row), CONTRAST_WIDTH)
+    whole = contrast(row)
+    level = len(sides(row)[0]) if len(whole) > CONTRAST_WIDTH else len(whole)
+    compared = [
+        line for part in (whole[:level], whole[level + 1 :]) for line in _folded(part, CONTRAST_WIDTH)
+    ]
+    return _folded(row["treatment"], NAME_WIDTH), compared
 
 
 def _folded(text: str, width: int) -> list[str]:

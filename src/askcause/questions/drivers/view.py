@@ -1,6 +1,7 @@
 """How the answer to `Drivers` is shown."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -39,13 +40,10 @@ class DriversView(View):
         return self.result.question.rank == "impact"
 
     @property
-    def _ranked(self) -> pl.DataFrame:
-        """The table, with the number that is ranked in the place of the estimate."""
-        return self.result.table.with_columns(**IMPACT_COLUMNS if self._by_impact else {})
-
-    @property
     def _rows(self) -> list[dict[str, Any]]:
-        return self._ranked.with_columns(standing=pl.Series(self.result.standing)).to_dicts()
+        """With the number that is ranked in the place of the estimate."""
+        ranked = self.result.table.with_columns(**IMPACT_COLUMNS if self._by_impact else {})
+        return ranked.with_columns(standing=pl.Series(self.result.standing)).to_dicts()
 
     def title(self) -> str:
         return f"What drives {self.result.on}"
@@ -84,10 +82,21 @@ class DriversView(View):
         remarks = pl.Series("note", [_REMARKS[standing] for standing in self.result.standing], pl.String)
         if not self._by_impact:
             return super().table().with_columns(remarks)
-        bounds = () if self.result.exact else ("std_error", "conf_low", "conf_high")
-        shares = pl.Series("rows moved", [_percent(share) for share in self.result.table["share"]], pl.String)
-        levels = pl.Series("level", [self._moved(row) for row in self._rows], pl.String)
-        return self._ranked.select("treatment", levels, "baseline", shares, "estimate", *bounds, remarks)
+        result, unit = self.result, "" if self.result.event is None else " (points)"
+        impact, low, high = in_units(result, "impact", "impact_low", "impact_high")
+        return result.table.select(
+            "treatment",
+            pl.Series("level", map(self._moved, self._rows), pl.String),
+            "baseline",
+            pl.Series("rows moved", map(_percent, result.table["share"]), pl.String),
+            impact.alias(f"impact{unit}"),
+            *(
+                ()
+                if result.exact
+                else (low.cast(pl.String).alias("conf_low"), high.cast(pl.String).alias("conf_high"))
+            ),
+            remarks,
+        )
 
     def _moved(self, row: Row) -> str | None:
         """The level of the rows that are moved."""
@@ -96,16 +105,17 @@ class DriversView(View):
         return "any other" if row["treatment"] in (self.result.doses or ()) else sides(row)[0]
 
     def table_note(self) -> str:
-        unit = "" if self.result.event is None else " An estimate of 0.01 is one percentage point."
-        meaning = (
-            f"an impact: how far {outcome(self.result)} would fall, over the whole table, if the rows at the "
-            "level were set to the baseline"
-            if self._by_impact
-            else f"the change in {outcome(self.result)} when that variable is set to the level and not the "
-            "baseline"
-        )
         apart = "One variable may act through another, so the rows do not add up."
-        return f"Each estimate is {meaning}. {apart}{unit}"
+        if self._by_impact:
+            return (
+                f"An impact is how far {outcome(self.result)} would fall, over the whole table, if the rows "
+                f"at the level were set to the baseline. {apart}"
+            )
+        unit = "" if self.result.event is None else " An estimate of 0.01 is one percentage point."
+        return (
+            f"Each estimate is the change in {outcome(self.result)} when that variable is set to the level "
+            f"and not the baseline. {apart}{unit}"
+        )
 
     def sections(self) -> list[Section]:
         notes = [row for row in self._rows if row["standing"] in ("doubtful", "no_estimate")]
@@ -155,6 +165,20 @@ def plans_sections(result: Result) -> list[Section]:
     return [
         Section("Plans", points=cut_short([f"{listed(names)}: {way}" for way, names in ways.items()])),
         Section("Assumptions", points=[GRAPH_IS_RIGHT, *assumed]),
+    ]
+
+
+def in_units(result: Result, *columns: str) -> list[pl.Series]:
+    """In the finding's units, and all with the decimals that give the first two columns three digits."""
+    table, factor = result.table, phrases.change_axis(result)[1]
+    sizes = [abs(value) for column in columns[:2] for value in table[column].drop_nulls()]
+    places = min(12, max(0, 2 - Decimal(factor * max(sizes, default=0)).adjusted()))
+    return [
+        pl.Series(
+            [None if v is None else Decimal(f"{factor * v:z.{places}f}") for v in table[column]],
+            dtype=pl.Decimal(38, places),
+        )
+        for column in columns
     ]
 
 
