@@ -17,7 +17,7 @@ ASK = ["--treatment", "Discount", "--on", "Renewal"]
 TABLE = ["customers.csv", "--graph", "customers.txt"]
 PLAN = ["plan", "--graph", RENEWAL_GRAPH]
 COMMANDS = ["demo", "plan", "effect", "response", "uplift", "mediation", "drivers", "possible-effects"]
-COMMANDS += ["predict", "audit", "attribution", "check", "discover", "simulate", "paper"]
+COMMANDS += ["predict", "audit", "attribution", "check", "discover", "simulate", "paper", "open"]
 
 
 @pytest.fixture(scope="module")

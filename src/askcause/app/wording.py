@@ -1,0 +1,69 @@
+"""Questions and their arguments in the user's words. One that is not here is shown in the library's."""
+
+QUESTIONS = {
+    "effect": ("What happens if…", "How much the outcome changes when you change one thing."),
+    "response": (
+        "What if it were more, or less?",
+        "The outcome to expect at each value of the thing that you change.",
+    ),
+    "uplift": ("For whom does it work?", "Who gains most from the change, with a score for every row."),
+    "mediation": ("How does it work?", "How much of the effect passes through other variables."),
+    "drivers": ("What moves the outcome?", "The effect of every variable, from the largest down."),
+    "possible_effects": (
+        "What if I am unsure of an arrow?",
+        "The effect for each way that an undirected edge could point.",
+    ),
+    "audit": (
+        "Can I trust a model's story?",
+        "Where a prediction model mistakes correlation for cause, and why.",
+    ),
+    "attribution": ("What gets the credit?", "Each row's outcome, shared among its causes."),
+    "check": ("Does the table agree with my graph?", "Links in the table that the graph has no arrow for."),
+}
+
+# By name, or by (question, name) where one question means something of its own.
+LABELS: dict[str | tuple[str, str], str] = {
+    "treatment": "If we change",
+    "on": "What happens to",
+    "level": "Set it to",
+    "baseline": "Compared with",
+    "event": "The outcome's value that counts",
+    "at": "Values to try",
+    "by": "Answer separately for each",
+    "where": "Only for rows where",
+    "among": "Averaged over",
+    "scale": "Shown as",
+    "instrument": "Use as an instrument",
+    "through": "Passing through",
+    "context": "Tell rows apart by",
+    "treatments": "Only these variables",
+    "kind": "Kind of shares",
+    "model": "Model file",
+    "missing": "Number that XGBoost took for a blank",
+    "scores": "Also score every row, to download",
+    "sensitivity": "Also say how strong a hidden cause would have to be to erase the effect",
+    "cost": "Cost of treating one row",
+    "value": "Worth of one more unit of the outcome",
+    ("drivers", "on"): "The outcome",
+    ("audit", "on"): "The outcome that the model predicts",
+    ("attribution", "on"): "The outcome",
+    ("check", "treatment"): "Also say if it matters for the effect of",
+    ("check", "on"): "On",
+}
+
+CHOICES = {
+    "all": "Everyone",
+    "treated": "Those who got the treatment",
+    "overlap": "Those who could have gone either way",
+    "difference": "A difference",
+    "ratio": "A ratio",
+    "odds_ratio": "An odds ratio",
+    "do": "Of the real outcome (do-Shapley)",
+    "causal": "Of a model: direct and indirect (causal)",
+    "asymmetric": "Of a model: to root causes first (asymmetric)",
+    "flow": "Of a model: along each arrow (flow)",
+}
+
+
+def plainly(name: str) -> str:
+    return name.replace("_", " ").capitalize()
