@@ -86,6 +86,26 @@ def test_only_the_level_that_lacks_a_comparison_is_marked():
     assert (warning.code, warning.message[:6]) == ("overlap", "For T,")
 
 
+def test_an_interval_that_may_miss_neither_ranks_a_level_nor_judges_a_model():
+    rows = pl.DataFrame({"T": [0, 0, 1, 1, 2, 2], "Y": [0, 1] * 3, "n": [500, 500, 400, 600, 98, 2]})
+    study = ac.Study(rows, "T -> Y", counts="n")
+    answer = study.ask(ac.Drivers("Y"))
+    assert "2 events in 100" in by_row(answer, "note")["T", 2]
+    assert answer.finding.startswith("The largest clear effect is that of T: setting it to 1 ")
+    audit = study.audit(lambda f: 0.5 + 0.2 * f["T"], on="Y")
+    assert by_row(audit, "verdict")["T", 2] == "inconclusive"
+    assert "2 events in 100" in by_row(audit, "reason")["T", 2]
+
+
+def test_a_zero_that_the_table_disputes_is_not_stated_as_certain():
+    rows = pl.DataFrame({"T": [0, 0, 1, 1], "Y": [0, 1] * 2, "n": [800, 200, 200, 800]})
+    study = ac.Study(rows, "T; Y", counts="n")
+    for answer in study.ask(ac.Drivers("Y")), study.audit(on="Y"):
+        assert "the table contradicts the graph" in answer.finding
+    peers = ac.Study(rows.with_columns(A=0), "stages { A; T Y }", counts="n").ask(ac.Drivers("Y"))
+    assert by_name(peers, "note")["T"] in " ".join(str(peers).split())
+
+
 def test_like_warnings_are_few_and_name_every_variable():
     names = [f"V{i}" for i in range(6)]
     rows = pl.DataFrame(np.random.default_rng(0).integers(2, size=(3_000, 7)), schema=[*names, "Y"])

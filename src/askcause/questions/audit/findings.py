@@ -68,11 +68,12 @@ class Auditor:
         effects, findings = reading.effects(name, driver.rows, shares), []
         for row, model_effect, support in zip(driver.rows, effects, supports, strict=True):
             verdict = self._verdict(row, model_effect)
-            blamed = [] if verdict == "unknown" else to_blame(faults, verdict)
-            if plan and verdict != "unknown":
+            sound = verdict != "unknown" and row["standing"] != "suspect"
+            blamed = to_blame(faults, verdict) if sound else []
+            if plan and sound:
                 reason = reason_for(verdict, plan, blamed, self.outside)
             else:
-                reason = Reason(_why_unknown(row))
+                reason = Reason(_why_unjudged(row))
             cells = {column: value for column, value in row.items() if column not in ("note", "standing")}
             cells |= {**weight, "model_effect": model_effect, "verdict": verdict, "reason": str(reason)}
             cells["among"] = support and str(support)
@@ -82,6 +83,8 @@ class Auditor:
     def _verdict(self, row: Row, model_effect: float | None) -> Verdict:
         if model_effect is None or row["conf_low"] is None or row["standing"] == "doubtful":
             return "unknown"
+        if row["standing"] == "suspect":
+            return "inconclusive"
         is_cause = row["standing"] != "no_path"
         error = (
             row["conf_high"] - row["estimate"] if is_cause or not model_effect else self._sampling_gap(row)
@@ -115,9 +118,9 @@ class Auditor:
         return np.asarray(at | near, float)
 
 
-def _why_unknown(row: Row) -> str:
+def _why_unjudged(row: Row) -> str:
     if row["level"] is None and row["estimate"] is not None:
         return f"{row['note']} It has no two values to compare: it holds too many, only one, or dates."
-    if row["standing"] in ("doubtful", "no_estimate"):
+    if row["standing"] in ("doubtful", "suspect", "no_estimate"):
         return str(row["note"])
     return "Too few rows have these values for a firm answer, so the model's effect cannot be judged."

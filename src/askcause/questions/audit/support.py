@@ -95,14 +95,10 @@ def _estimated(
     effect = interval(means[0] - means[1], sample.settings.confidence)
     fewest = min(group.rows.count @ technique.received[arm][members] for arm in arms)
     few = f"Too few rows could have had {_either(name, level, baseline)} for a firm estimate."
-    return {
-        "treatment": name,
-        "level": level,
-        "baseline": baseline,
-        **effect,
-        "n": group.rows.total,
-        **standing(few if fewest < FEW_ROWS or effect["conf_low"] is None else None),
-    }
+    row = {"treatment": name, "level": level, "baseline": baseline, **effect, "n": group.rows.total}
+    return row | standing(
+        technique, row, few if fewest < FEW_ROWS or effect["conf_low"] is None else None, group
+    )
 
 
 def _dose(driver: Driver, sample: Sample) -> tuple[Driver, list[Support | None]]:
@@ -113,7 +109,7 @@ def _dose(driver: Driver, sample: Sample) -> tuple[Driver, list[Support | None]]
     everyone = np.ones(len(rows), dtype=bool)
     if gap := find_gap(rows, _parents_first(sample), varies, everyone.astype(float), everyone):
         again, _ = estimate_driver(driver.name, sample.plan, rows.take(~gap.lacking), {}, sample.settings)
-        if again.rows[0]["standing"] == "firm":
+        if again.rows[0]["standing"] in ("firm", "suspect"):
             return again, [Support(rows, ~gap.lacking, [gap.place])]
     return driver, [None]
 

@@ -15,7 +15,7 @@ from askcause.questions.audit.question import AuditResult
 from askcause.questions.audit.reasons import UNSETTLED
 from askcause.questions.audit.wording import audit_finding, is_starred, misleading, summaries
 from askcause.questions.drivers.labels import contrast, sides
-from askcause.questions.drivers.view import cut_short, in_units, plans_sections, said_of
+from askcause.questions.drivers.view import cut_short, in_units, plans_sections, said_of, with_shared_cautions
 from askcause.report import phrases
 from askcause.report.tables import text_table
 from askcause.report.text import section_text
@@ -51,7 +51,7 @@ class AuditView(View):
         return f"Does the model know what changes {self.result.on}?"
 
     def finding(self) -> str:
-        return audit_finding(self.result)
+        return with_shared_cautions(self.result, audit_finding(self.result))
 
     def plot(self) -> "Figure":
         return plot_audit(self.result)
@@ -139,15 +139,10 @@ class AuditView(View):
         ]
 
     def _unsettled(self) -> list[str]:
-        """A small table leaves most variables inconclusive, so those are summed up."""
-        rows = summaries(self.result)
-        expected = " The graph expects one: the column reason, in the JSON, says why."
-        inconclusive = [
-            row | {"reason": UNSETTLED + expected * bool(row["fault"])}
-            for row in rows
-            if row["verdict"] == "inconclusive"
-        ]
-        return said_of([*(row for row in rows if row["verdict"] == "unknown"), *inconclusive], "reason")
+        """A small table leaves most variables inconclusive, so their faults are summed up."""
+        rows = [row for row in summaries(self.result) if row["verdict"] in ("unknown", "inconclusive")]
+        expected = {"reason": f"{UNSETTLED} The graph expects one: the column reason, in the JSON, says why."}
+        return said_of([row | expected if row["fault"] else row for row in rows], "reason")
 
     def _picture(self, row: dict[str, Any]) -> "Figure":
         """The guilty path: in the whole graph if that is small, else among its own variables."""

@@ -16,10 +16,11 @@ from askcause.data import Rows
 from askcause.identify.plans import Plan
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.contrast import choose_comparison
+from askcause.infer.groups import Group
 from askcause.infer.intervals import interval
 from askcause.infer.sample import Settings
 from askcause.infer.technique import Technique
-from askcause.infer.thin import FEW_ROWS
+from askcause.infer.thin import FEW_ROWS, thin_arms
 from askcause.questions.drivers.impact import EVEN_EFFECT, assumes_even_effect, impact, touched
 from askcause.questions.drivers.question import farther, impact_cells
 from askcause.questions.effect.estimation import effect_by
@@ -27,13 +28,14 @@ from askcause.report.result import Row
 
 NULLS = dict.fromkeys(INTERVAL_COLUMNS)
 ZEROS = dict.fromkeys(INTERVAL_COLUMNS, 0.0)
+_SUSPECT = ("model_bias", "blank_confounder", "few_rows")
 
 
 @dataclass(frozen=True, eq=False)
 class Driver:
     """One variable's rows, with `level` and `baseline` in its own type.
 
-    Each has a `standing`. Its `note` says why it has no estimate, is exactly 0, or lacks a comparison.
+    Each has a `standing`. Its `note` says why it has no estimate, is exactly 0, or is in doubt.
     """
 
     name: str
@@ -68,7 +70,8 @@ def estimate_driver(
     if not chosen.has_effect:
         return Driver(name, _zeroed(found, chosen), chosen), technique
     found = [
-        row | standing(_lack_of_overlap(technique, row) or _lack_of_rows(technique, row)) for row in found
+        row | standing(technique, row, _lack_of_overlap(technique, row) or _lack_of_rows(technique, row))
+        for row in found
     ]
     return Driver(name, found, chosen, result.warnings, result.method), technique
 
@@ -95,8 +98,17 @@ def without_estimate(name: str, rows: Rows, note: str, baseline: Value | None = 
     return [{"treatment": name, "level": level, "baseline": base, **cells} for level, base in contrasts]
 
 
-def standing(doubt: str | None) -> dict[str, Any]:
-    return {"note": doubt, "standing": "doubtful" if doubt else "firm"}
+def standing(technique: Technique, row: Row, doubt: str | None, group: Group | None = None) -> dict[str, Any]:
+    """The cells `note` and `standing` of an estimate. `doubt` says which rows it lacks, if any."""
+    if doubt:
+        return {"note": doubt, "standing": "doubtful"}
+    sample, warnings = technique.sample, technique.warnings
+    if sample.rows.columns[row["treatment"]].levels:  # another level's few events are not this row's
+        arms = {(row[side],): sample.received((row[side],)) for side in ("level", "baseline")}
+        warnings = [one for one in warnings if one.code != "few_rows"]
+        warnings += thin_arms(sample, group or sample.groups[0], arms)
+    note = next((one.message for one in (*warnings, *sample.warnings) if one.code in _SUSPECT), None)
+    return {"note": note, "standing": "suspect" if note else "firm"}
 
 
 def _level(rows: Rows, name: str, baseline: Value | None) -> Value | None:
@@ -123,7 +135,8 @@ def _impact(technique: Technique | None, row: Row) -> dict[str, Any]:
     if isinstance(technique, Adjustment):
         whom = f"those with {sample.label((level,))}"
         gap = technique.assigned.gap(sample.label((baseline,)), moved, whom)
-        cells |= standing(f"{gap} There the impact is a guess." if gap else _lack_of_rows(technique, row))
+        doubt = f"{gap} There the impact is a guess." if gap else _lack_of_rows(technique, row)
+        cells |= standing(technique, row, doubt)
     return cells | {"note": cells.get("note") or row["note"]}
 
 

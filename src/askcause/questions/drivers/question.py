@@ -13,8 +13,8 @@ from askcause.questions.base import Question
 from askcause.report.result import Result
 
 Rank: TypeAlias = Literal["effect", "impact"]
-Standing: TypeAlias = Literal["firm", "doubtful", "no_path", "no_estimate"]
-"""Of the number that is ranked. It is `doubtful` for want of rows to compare, and 0 with `no_path`."""
+Standing: TypeAlias = Literal["firm", "doubtful", "suspect", "no_path", "no_estimate"]
+"""Of the ranked number: `doubtful` for want of rows to compare, `suspect` if its interval may miss."""
 
 IMPACT_COLUMNS = dict(
     zip(INTERVAL_COLUMNS, ("impact", "impact_std_error", "impact_low", "impact_high"), strict=True)

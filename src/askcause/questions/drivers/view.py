@@ -1,6 +1,7 @@
 """How the answer to `Drivers` is shown."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,7 @@ MOST_DRAWN, MOST_POINTS, MOST_NAMED = 30, 30, 4
 _REMARKS = {
     "firm": None,
     "doubtful": "few to compare",
+    "suspect": "in doubt",
     "no_path": "no causal path",
     "no_estimate": "no estimate",
 }
@@ -51,19 +53,33 @@ class DriversView(View):
     def finding(self) -> str:
         rows = self._rows
         clear = [row for row in rows if _is_clear(row) and row["standing"] == "firm"]
-        zero, lacking, doubtful = (
+        zero, lacking, doubtful, suspect = (
             _names(row for row in rows if row["standing"] == standing)
-            for standing in ("no_path", "no_estimate", "doubtful")
+            for standing in ("no_path", "no_estimate", "doubtful", "suspect")
         )
-        doubtful = [name for name in doubtful if name not in _names(clear)]
+        doubtful, suspect = (
+            [one for one in some if one not in _names(clear)] for some in (doubtful, suspect)
+        )
+        searched = " in the graph that was found, but a search often misses an arrow"
         said = [
             self._largest(clear[0]) if clear else f"No variable is shown to move {outcome(self.result)}.",
             _about(_names(clear)[1:], "also moves it", "also move it"),
             _about(doubtful, "cannot be ranked", "cannot be ranked", ", for want of rows to compare"),
-            _about(zero, "has no causal path to it", "have no causal path to it"),
+            _about(
+                suspect,
+                "has an estimate that is in doubt",
+                "have estimates that are in doubt",
+                " (see the notes)",
+            ),
+            _about(
+                zero,
+                "has no causal path to it",
+                "have no causal path to it",
+                searched * bool(self.result.graph.discovered),
+            ),
             _about(lacking, "has no estimate", "have no estimate"),
         ]
-        return " ".join(filter(None, said))
+        return with_shared_cautions(self.result, " ".join(filter(None, said)))
 
     def _largest(self, row: Row) -> str:
         tested = not self.result.exact and row["conf_low"] is not None
@@ -118,7 +134,13 @@ class DriversView(View):
         )
 
     def sections(self) -> list[Section]:
-        notes = [row for row in self._rows if row["standing"] in ("doubtful", "no_estimate")]
+        # A peer of the outcome has no effect only because of how the stages were cut. Its note says so.
+        peers = next((stage for stage in self.result.graph.stages if self.result.on in stage), ())
+        notes = [
+            row
+            for row in self._rows
+            if row["standing"] not in ("firm", "no_path") or row["treatment"] in peers
+        ]
         picture = partial(plot_graph, self.result.graph, {self.result.on: "outcome"})
         return [
             Section("Notes", points=cut_short(said_of(notes, "note"))),
@@ -140,7 +162,12 @@ class DriversView(View):
             name = f"{name} over the whole table, due to the rows at the first value"
         with drawing(7.5, 1.5 + inches_for(rows)) as figure:
             axes = figure.subplots()
-            for colour, standing in ((BLUE, "firm"), (ORANGE, "doubtful"), (GREY, "no_path")):
+            for colour, standing in (
+                (BLUE, "firm"),
+                (ORANGE, "doubtful"),
+                (ORANGE, "suspect"),
+                (GREY, "no_path"),
+            ):
                 chosen = [row if row["standing"] == standing else {} for row in rows]
                 draw_intervals(axes, chosen, factor=factor, colour=colour)
             name_rows(axes, rows)
@@ -153,6 +180,12 @@ class DriversView(View):
             part = part_drawn(len(rows), self.result.table.height, "rows", "largest")
             headline(figure, self.title() + part)
         return figure
+
+
+def with_shared_cautions(result: Result, finding: str) -> str:
+    """Only those that bear on every row. One variable's trouble shows in its own."""
+    shared = tuple(one for one in result.warnings if one.code in ("graph_contradicted", "duplicates"))
+    return phrases.with_cautions(replace(result, warnings=shared), finding)
 
 
 def plans_sections(result: Result) -> list[Section]:
