@@ -36,10 +36,14 @@ def usual_model(
     counts = weights if counts is None else counts
     binary = bool(np.isin(target, (0, 1)).all())
     categorical = [position for position, column in enumerate(columns) if column.categories]
-    booster = _fit(encode(frame, columns), categorical, target, weights, counts, binary, seed)
+    # Rounding breaks ties between splits, so the trees are grown on one coding whichever value is the event.
+    shift, sign = (1, -1) if binary and target[0] else (0, 1)
+    booster = _fit(encode(frame, columns), categorical, shift + sign * target, weights, counts, binary, seed)
     connection = Connection(
-        outputs=lambda rows: booster.predict(encode(rows, columns), num_threads=1),
-        tree_shap=lambda rows: booster.predict(encode(rows, columns), pred_contrib=True, num_threads=1),
+        outputs=lambda rows: shift + sign * booster.predict(encode(rows, columns), num_threads=1),
+        tree_shap=lambda rows: (
+            sign * booster.predict(encode(rows, columns), pred_contrib=True, num_threads=1)
+        ),
     )
     names = tuple(column.name for column in columns)
     return Predictor("LightGBM model", names, "probability" if binary else "outcome", connection)

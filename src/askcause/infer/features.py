@@ -26,6 +26,12 @@ def features_of(rows: Rows, names: Iterable[str], treatments: Sequence[str] = ()
     return Features(values, tuple(column.categories for column in columns), len(treatments))
 
 
+def dates_among(rows: Rows, names: Sequence[str]) -> list[int]:
+    """The places of the dates with many values."""
+    columns = [rows.columns[name] for name in names]
+    return [at for at, column in enumerate(columns) if column.kind == "date" and column.levels is None]
+
+
 def treatment_scores(rows: Rows, name: str) -> list[Floats]:
     """The treatment as numbers to regress: its normal scores, or a mark for each of its commonest values."""
     column = rows.columns[name]
@@ -62,7 +68,7 @@ class Derivation:
             columns = [rows.columns[one] for one in covariates]
             if all(column.levels is not None for column in columns):
                 continue
-            dates = [at for at, one in enumerate(columns) if one.kind == "date" and one.levels is None]
+            dates = dates_among(rows, covariates)
             features, targets = features_of(rows, covariates), treatment_scores(rows, name)
             found, sharp = derive(features, dates, targets, outcome, rows.independent, rows.cluster, seed)
             derived += within(found, dict(enumerate(map(names.index, covariates))))

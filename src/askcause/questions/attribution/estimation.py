@@ -17,6 +17,7 @@ from askcause.graph.model import MixedGraph
 from askcause.identify.plans import Plan
 from askcause.identify.problem import check_names
 from askcause.infer.blanks import leave_out_blanks
+from askcause.infer.copies import mark_copies
 from askcause.infer.sample import Settings, outcome_of
 from askcause.questions.attribution.explainer import Credit, Explainer, codes_of
 from askcause.questions.attribution.notes import (
@@ -54,6 +55,7 @@ def attribute(question: Attribution, inquiry: Inquiry) -> AttributionResult:
         refuse_confounding(structure, kind, graph)
     plans = plan_coalitions(question, graph, structure) if structure.entangled else {}
     rows, blanks = leave_out_blanks(table.count([*structure.players, on]), [on])
+    rows, copies = mark_copies(rows, [on])
     outcome, event = outcome_of(rows, on, question.event)
     variables = {name: Variable.of(rows.columns[name], rows.frame[name]) for name in structure.players}
     work = _Work(question, structure, variables, table, rows, outcome, settings)
@@ -74,7 +76,7 @@ def attribute(question: Attribution, inquiry: Inquiry) -> AttributionResult:
         graph=graph,
         table=tabulate(summary),
         plans={spelled(coalition): plan for coalition, plan in plans.items()},
-        warnings=condensed([*graph.warnings, *rows.warnings, *blanks, *work.warnings, *rough]),
+        warnings=condensed([*graph.warnings, *rows.warnings, *blanks, *copies, *work.warnings, *rough]),
         event=event,
         method=(*method, *drawn, WHICH_ERROR, *design_notes(rows)),
         readings={name: column.reading for name, column in rows.columns.items()},
@@ -172,7 +174,7 @@ class _Work:
         if model is None:
             columns = [rows.columns[name] for name in inputs]
             predictor = usual_model(
-                rows.frame, columns, self.outcome, rows.weight, settings.seed, counts=rows.count
+                rows.frame, columns, self.outcome, rows.weight, settings.seed, counts=rows.independent
             )
             self.method.append(f"The model explained is the usual LightGBM, of {on} on all other variables.")
         else:

@@ -1,7 +1,7 @@
 """The fitted causal model: a mechanism for each variable that has causes, and the function to explain."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -15,7 +15,8 @@ from askcause.data.rows import Rows
 from askcause.explain import Predictor
 from askcause.fit import CrossFitter
 from askcause.fit.crossfit import predict_together
-from askcause.infer.features import features_of
+from askcause.fit.derived import calendar_parts
+from askcause.infer.features import dates_among, features_of
 from askcause.questions.attribution.structure import Slot, Structure
 from askcause.questions.attribution.variables import Variable, combinations, every_setting
 
@@ -146,7 +147,10 @@ class Modeller:
     def learnt(self, name: str, reads: Sequence[Slot], target: Floats) -> Function:
         """The mean of `target`, where that is not NaN."""
         variables = self._variables(reads)
-        features = features_of(self.rows, [slot.name for slot in reads])
+        names = [slot.name for slot in reads]
+        features = features_of(self.rows, names)
+        parts = (part for at in dates_among(self.rows, names) for part in calendar_parts(features.values, at))
+        features = replace(features, derived=tuple(parts))
         fit = self.fitter.fit(features, target, ~np.isnan(target))
         # Millions of predictions are too many to ask of every fold's model.
         models = fit.models if combinations(variables) <= MOST_TABULATED else fit.models[:1]
