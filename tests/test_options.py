@@ -147,7 +147,13 @@ def weights(run, usual, question, case):
         assert numbers(answer) != pytest.approx(numbers(usual), rel=1e-3, abs=0)
     if question not in ("Uplift", "check", *SHARES[1:]):
         as_counts = numbers(run(study={"counts": "weight"}))
-        assert numbers(answer) == pytest.approx(as_counts, abs=0.05 if CASES[case].dose else 0.01)
+        bound = 0.05 if CASES[case].dose else 0.01
+        if question == "Response" and CASES[case].dose:
+            # Counts stand for more rows than weights do, so their curve is smoothed less. That moves single
+            # points by up to two standard errors of the 500 distinct rows, and leaves their mean alone.
+            bound = 0.08
+            assert numbers(answer).mean() == pytest.approx(as_counts.mean(), abs=0.01)
+        assert numbers(answer) == pytest.approx(as_counts, abs=bound)
     return answer
 
 
