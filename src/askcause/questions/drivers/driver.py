@@ -10,7 +10,7 @@ import numpy as np
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.core.notices import Notice
-from askcause.core.values import INTERVAL_COLUMNS, Comparison
+from askcause.core.values import INTERVAL_COLUMNS, Arm, Comparison
 from askcause.core.words import counted, shown
 from askcause.data import Rows
 from askcause.identify.plans import Plan
@@ -104,9 +104,9 @@ def standing(technique: Technique, row: Row, doubt: str | None, group: Group | N
         return {"note": doubt, "standing": "doubtful"}
     sample, warnings = technique.sample, technique.warnings
     if sample.rows.columns[row["treatment"]].levels:  # another level's few events are not this row's
-        arms = {(row[side],): sample.received((row[side],)) for side in ("level", "baseline")}
+        arms: list[Arm] = [(row["level"],), (row["baseline"],)]
         warnings = [one for one in warnings if one.code != "few_rows"]
-        warnings += thin_arms(sample, group or sample.groups[0], arms)
+        warnings += thin_arms(sample, group or sample.groups[0], {arm: sample.received(arm) for arm in arms})
     note = next((one.message for one in (*warnings, *sample.warnings) if one.code in _SUSPECT), None)
     return {"note": note, "standing": "suspect" if note else "firm"}
 

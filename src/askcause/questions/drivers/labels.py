@@ -48,7 +48,7 @@ def name_rows(axes: "Axes", rows: Sequence[Row]) -> None:
                 xycoords=axes.get_yaxis_transform(),
                 textcoords="offset points",
                 ha="right",
-                **style,  # type: ignore[arg-type]  # matplotlib types each keyword apart
+                **style,
             )
 
 
