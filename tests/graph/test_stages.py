@@ -147,3 +147,10 @@ def test_a_notebook_shows_the_picture(text):
 def test_a_file_of_stages_is_read_in_the_encoding_given(tmp_path):
     (path := tmp_path / "stages.txt").write_bytes("stages { Płeć; Dochód }".encode("cp1250"))
     assert Graph.read(path, encoding="cp1250").stages == (("Płeć",), ("Dochód",))
+
+
+@pytest.mark.parametrize("text", ["{ Age Sex; Cure }", "stage { Age; Cure }", "Age Sex; Cure"])
+def test_stages_without_their_keyword_are_not_a_graph_in_which_nothing_has_an_effect(text):
+    with pytest.raises(InputError, match="write stages"):
+        Graph.parse(text)
+    assert not Graph.parse("dag { Age; Cure }").edges

@@ -30,8 +30,8 @@ def from_object(source: Any) -> Draft:
         return _from_pyagrum(source)
     raise InputError(
         f"Cannot use a value of type {type(source).__name__} as a graph. Give text such as 'A -> B; A -> C', "
-        "a file's path, a Graph (Graph.of takes a list of edges), or a graph from networkx, causal-learn "
-        "or pyAgrum."
+        "a file's path, a Graph (Graph.staged takes a list of stages, Graph.of a list of edges), or a graph "
+        "from networkx, causal-learn or pyAgrum."
     )
 
 

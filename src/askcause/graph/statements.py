@@ -13,6 +13,7 @@ from askcause.graph.stages import edges_of
 from askcause.graph.syntax import QUOTE_NAMES, parse_tree, unquoted
 
 _KINDS: dict[str, GraphKind] = {"dag": "dag", "pdag": "pdag", "cpdag": "pdag", "mpdag": "pdag", "pag": "pag"}
+_FOR_STAGES = " For an order in time, write stages { Age Sex; Drug; Cure }."
 
 Defaults = dict[str, Attributes]
 
@@ -32,6 +33,8 @@ def read_statements(text: str) -> Draft:
             )
         reader = _Reader("dagitty" if keyword in _KINDS else "dot", Draft(_KINDS.get(keyword)))
     reader.body(rest[0] if rest else header, {"node": {}, "edge": {}, "graph": {}}, nested=False)
+    if not rest and not reader.edges_written and any(token == "{" for token in header.scan_values(bool)):
+        raise refusal(f"These braces hold no edge, so nothing could cause anything.{_FOR_STAGES}")
     return reader.as_stages() or reader.draft
 
 
@@ -107,7 +110,7 @@ class _Reader:
             return
         doubt = f"'{left} {right}' could be one name or two. {QUOTE_NAMES} Put ; between two statements."
         if self.dialect == "bare" or not (_has_edge(first) and _has_edge(second)):
-            raise refusal(doubt, right.line)
+            raise refusal(doubt + _FOR_STAGES * all(lone), right.line)
         self.draft.warn_once("names_run_together", f"Graph, line {right.line}: {doubt} It was read as two.")
 
     def chain(self, chain: Any, defaults: Defaults) -> set[str]:
