@@ -84,6 +84,8 @@ def test_an_output_may_not_replace_or_join_an_input(source, target, allowed, tmp
         ("data.csv", "a,b\n1,2\n", False),
         ("data", "a,b\n1,2\n", False),
         ("g.txt", "# mine\nA -> B\n\nB -> C\n", True),
+        ("g.txt", "A -> B <- L\n# not recorded\nL [latent]\n", True),
+        ("notes.txt", "# Notes\n## To do", False),
         ("g.txt", "dag {\n A\n}", True),
         ("g.dot", "half a gra", True),
         ("empty.txt", "", True),

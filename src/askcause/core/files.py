@@ -22,13 +22,14 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"),
 )
-_TELLING_TEXT = re.compile(rb"\A.{1,100}[ @-\xff]*|(?<![ @-~])[ @-~]*+[\x80-\xff][ @-\xff]*")
+_PHRASE_BEYOND_ASCII = re.compile(rb"(?<![ @-~])[ @-~]*+[\x80-\xff][ @-\xff]*")
 _MOST_PHRASES = 20_000
 
 _SIGNATURES: dict[FileKind, bytes] = {
     "stored answer": rb"(?s)PK\x03\x04.{26}askcause\.json",
     "graph": rb"(?:\xef\xbb\xbf)?(?:\s|(?:#|//).*\n)*+"
-    rb"(?:(?:strict )?(?:(?:di)?graph|dag|c?pdag|mag|pag|stages)\b[^{\n]*\{|(?:(?=.*(?:->|<-)).*\s*+)++\Z)",
+    rb"(?:(?:strict )?(?:(?:di)?graph|dag|c?pdag|mag|pag|stages)\b[^{\n]*\{"
+    rb"|(?!#|//)(?:(?=.*(?:->|<-|\[latent)|#|//).*\s*+)++\Z)",
 }
 _SUFFIXES: dict[FileKind, tuple[str, ...]] = {
     "stored answer": (".askcause",),
@@ -42,15 +43,15 @@ _SUFFIXES: dict[FileKind, tuple[str, ...]] = {
 def encoding_of(content: bytes) -> str:
     """The likeliest encoding.
 
-    chardet knows prose, and a table's digits and repeats mislead it. So it is shown the opening words, and
-    once each the phrases that are not ASCII.
+    chardet knows prose, and scores only a file's start. A table's digits and repeats mislead it (`café` and
+    `£` pass for Cyrillic), so it is shown once each the phrases that are not ASCII.
     """
     if content.isascii() and b"\0" not in content[:1000]:
         return "utf-8"
     import chardet
 
     if b"\0" not in content[:1000]:  # UTF-16 cannot be cut up byte by byte
-        phrases = itertools.islice(_TELLING_TEXT.finditer(content), _MOST_PHRASES)
+        phrases = itertools.islice(_PHRASE_BEYOND_ASCII.finditer(content), _MOST_PHRASES)
         content = b" ".join(dict.fromkeys(phrase[0] for phrase in phrases))
     found = chardet.detect(content, include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"  # it names none for what is not text, which then fails to decode
