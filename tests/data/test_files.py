@@ -212,3 +212,9 @@ def test_a_file_changed_after_opening_is_not_misread(saved):
     saved("b,a\n20,10\n")
     with pytest.raises(InputError, match="has changed"):
         table.count(["a"])
+
+
+def test_a_header_one_name_short_is_not_shifted_in_silence(saved):
+    [warning] = open_table(saved("id;x\n1;5;a\n2;6;b\n"), ["x"]).count(["x"]).warnings
+    assert "one name short" in warning.message
+    assert not open_table(saved('"id";"x"\n"1";5;7\n"2";6;8\n'), ["x"]).count(["x"]).warnings

@@ -25,6 +25,8 @@ def rows(data, names=None, **options):
         ("cp1251", ["да", "нет"]),
         ("cp1252", ["café", "thé"]),
         ("cp1252", ["£ a head", "don’t know"]),
+        ("cp1252", ["à", "de"]),
+        ("gbk", ["已婚", "未婚"]),
         ("cp1253", ["Αθήνα", "Πάτρα"]),
         ("shift_jis", ["東京", "大阪"]),
         ("gbk", ["男", "女"]),
@@ -186,3 +188,15 @@ def test_a_damaged_page_of_parquet_does_not_end_the_process(saved):
         damaged[position] |= 1
         with contextlib.suppress(InputError):
             assert len(rows(saved(damaged, "t.parquet"))) == 300
+
+
+def test_a_large_parquet_file_is_checked_in_the_columns_used(saved):
+    pytest.importorskip("pyarrow")
+    whole = io.BytesIO()
+    frame = pl.DataFrame({"a": [0, 1] * 150, "unused": [f"{row:120000}" for row in range(300)]})
+    frame.write_parquet(whole, compression="uncompressed", statistics=False)
+    damaged = bytearray(whole.getvalue())
+    damaged[4:12] = b"\x15" + b"\xff" * 7
+    assert len(damaged) > 35e6
+    with pytest.raises(InputError, match="It is damaged"):
+        rows(saved(damaged, "t.parquet"), ["a"])

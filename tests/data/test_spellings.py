@@ -186,3 +186,19 @@ def test_bands_between_any_edges(edges, commas):
     texts = [f"{edge:{commas}}" for edge in edges]
     bands = (f"<{texts[0]}", *(f"{a}-{b}" for a, b in zip(texts, texts[1:], strict=False)), f"{texts[-1]}+")  # noqa: RUF007
     assert read(pl.DataFrame({"x": sorted(bands)}))[1].levels == bands
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["3.125", "4", "3.875"], ["99.875", "100", "101.125"], ["1.125", "1e-05"], ["1.125", "0.250", "900"]],
+)
+@pytest.mark.parametrize("separator", ",\t")
+def test_three_decimals_among_whole_numbers_of_their_size_are_decimals(cells, separator, saved):
+    path = saved(pl.DataFrame({"x": cells, "other": "a"}).write_csv(separator=separator))
+    assert read(path)[0] == list(map(float, cells))
+
+
+def test_labels_with_three_decimals_are_not_in_doubt(saved):
+    path = saved("x,y\n1.100,1\n1.200,1\n2,1\n")
+    assert read(path, types={"x": "category"})[::2] == ([1.1, 1.2, 2], [])
+    assert open_table(path, ["y"], cluster="x").count(["y"]).cluster.tolist() == [0, 1, 2]

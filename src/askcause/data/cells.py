@@ -70,6 +70,7 @@ def read_cells_as(cells: pl.Series, reading: Reading, column: Column) -> pl.Seri
         cleaned = _cleaned(distinct).replace("", EMPTY) if level == EMPTY else _cleaned(distinct)
         return _mapped(texts, distinct, as_levels(cleaned, list(map(str, column.levels or ()))))
     kind = "date" if column.kind == "date" else "number"
+    reading.typed |= reading.kind == "category" and reading.decimal in (None, ".")  # labels such as 1.100
     if reading.kind != kind:
         reading.declared = kind
     values = read_cells(cells, reading)

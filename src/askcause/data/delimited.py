@@ -23,6 +23,7 @@ from askcause.data.source import Source, by_position
 
 _SEPARATORS = ",;\t|"
 _LIKE_ZLIB = (b"x^", b"x\xda")  # polars would try to unzip a file that starts so
+_QUOTED_AS_R_DOES = re.compile(r'".*\n"')
 _HEAD_BYTES = 2**17
 _HEAD_ROWS = 200
 _BLOCK_BYTES = 2**22
@@ -46,7 +47,10 @@ class DelimitedSource(Source):
         ends, rows = _head(text, self._separator)
         position = layout.find_header(rows, wanted)
         self.header, self._header_end = tuple(rows[position]), ends[position]
+        self._notices: list[Notice] = []
         if _has_row_names(text, rows[position:], self._separator):
+            if not _QUOTED_AS_R_DOES.match(text):
+                self._notices.append(layout.unnamed_first_column(self.label))
             rows[position].insert(0, "")
             self.header = ("", *self.header)
         self._usual_width = layout.usual_width(rows[position + 1 :])
@@ -64,7 +68,7 @@ class DelimitedSource(Source):
         return reading
 
     def warnings(self) -> tuple[Notice, ...]:
-        return tuple(self._body[1])
+        return (*self._notices, *self._body[1])
 
     def _open(self) -> io.BufferedIOBase:
         [path] = self.paths
@@ -197,7 +201,7 @@ def _has_row_names(text: str, rows: list[list[str]], separator: str) -> bool:
         all(len(row) == len(header) + 1 for row in records)
         and any(row[-1].strip() for row in records)
         and len({row[0] for row in records}) == len(records)
-        and (separator != "," or re.match(r'".*\n"', text) is not None)
+        and (separator != "," or _QUOTED_AS_R_DOES.match(text) is not None)
     )
 
 

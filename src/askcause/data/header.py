@@ -22,7 +22,7 @@ class Header:
             columns = listed((repr(own[:40]) for own in names if own.strip()), most=12) or "unnamed"
             near = suggestion(name, names) or f" Its columns are {columns}."
             if self._source.holds_only_text and not name.isascii():
-                near += " If its letters are garbled, save the file as UTF-8."
+                near += " If its letters are garbled, name its encoding (--encoding)."
             raise InputError(f"There is no column {name!r} in {label}.{near}{advice}")
         if len(matches) > 1:
             raise InputError(

@@ -97,6 +97,14 @@ def left_out(rows: int, example: str, label: str) -> Notice:
     )
 
 
+def unnamed_first_column(label: str) -> Notice:
+    return Notice(
+        "reading",
+        f"The header of {label} is one name short, so each row's first cell was read as its name, as R "
+        "writes them. If another column lacks its name, add it: values have landed in the wrong columns.",
+    )
+
+
 def _total_label(cells: Sequence[str | None]) -> int | None:
     """The position of the row's first filled cell, if that says "Total" or the like."""
     texts = filled(cells)

@@ -175,22 +175,17 @@ def _doubtful_mark(texts: pl.Series, bare: pl.Series, reading: Reading, usual: s
     marked, whole = texts.filter(has_mark), bare.filter(~has_mark & bare.str.contains("[1-9]"))
     if usual == "," or marked.is_empty():
         return "," if usual == "," else "."
-    has_hundreds = whole.str.contains(r"^[-+]?[0-9]{3}$").any()
     if bare.str.contains(",").any():
+        has_hundreds = whole.str.contains(r"^[-+]?[0-9]{3}$").any()
         settled = usual == "." or (usual is None and has_hundreds and not bare.str.contains(r"\.").any())
-    elif usual == "?":
-        settled = False
-    elif whole.is_empty():
-        settled = True
-        if usual is None:
+    else:
+        are_labels = reading.kind == "category"
+        settled = usual != "?" and (are_labels or not _like_thousands(bare.filter(has_mark), whole))
+        if settled and usual is None and not are_labels:
             reading.warn(
                 f"{marked[0]!r} was read with a decimal point. If the point sets off thousands, "
                 f"{reading.declare('decimal_comma')}."
             )
-    else:
-        # A program that writes 12 with no decimals would not write 1.100 with its zeros.
-        like_thousands = has_hundreds or usual is None or bare.str.contains(r"\.[0-9]*0$").any()
-        settled = not like_thousands or whole.str.contains("[0-9]{5}").any()
     if settled:
         return "."
     raise CellError(
@@ -198,3 +193,13 @@ def _doubtful_mark(texts: pl.Series, bare: pl.Series, reading: Reading, usual: s
         f"or decimals. Name the decimal mark: {reading.declare('decimal_point')}, or 'decimal_comma'.",
         marked[0],
     )
+
+
+def _like_thousands(pointed: pl.Series, whole: pl.Series) -> bool:
+    """Whether the whole numbers beside cells such as 1.125 suggest that those are 1125."""
+    if whole.is_empty() or whole.str.contains("[0-9]{5}|[eE '’]").any():
+        return False
+    if pointed.str.ends_with("0").any():  # a program that writes 12 with no decimals would write 1.1
+        return True
+    least = cast(float | None, pointed.cast(pl.Float64, strict=False).abs().min()) or math.inf
+    return bool((whole.cast(pl.Float64).abs() > least * math.sqrt(1000)).any())  # nearer 1125, by ratio

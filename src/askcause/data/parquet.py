@@ -14,7 +14,7 @@ from askcause.data.frames import PolarsSource, arrow_order
 _LOGS = {"Delta": "_delta_log/*", "Iceberg": "metadata/*.metadata.json", "Hudi": ".hoodie/*"}
 _PARTITION = re.compile("([^/=]+)=([^/]*)/")
 _BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_MOST_CHECKED_BYTES = 2**25  # a second reading of more would be felt
+_MOST_CHECKED_CELLS = 100_000_000  # a second reading of more would be felt
 _FILE = "\0file"
 
 
@@ -25,37 +25,34 @@ class ParquetSource(PolarsSource):
         else:
             frame = _with_partitions(parts, folder)
         super().__init__(frame, (folder or parts[0]).name, parts)
-        self._small = sum(part.stat().st_size for part in parts) <= _MOST_CHECKED_BYTES
         self._orders: dict[str, list[str]] = {}
 
     def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
         cells = super().scan(positions)
         types = {self.header[int(key)]: dtype for key, dtype in cells.collect_schema().items()}
-        self._inspect(
-            [
-                name
-                for name in types
-                if name not in self._orders and (self._small or types[name] == pl.Categorical)
-            ]
-        )
+        self._inspect({name: dtype for name, dtype in types.items() if name not in self._orders})
         return cells.with_columns(
             pl.col(str(position)).cast(pl.String).cast(pl.Enum(order))
             for position in positions
             if (order := self._orders.get(self.header[position]))
         )
 
-    def _inspect(self, names: list[str]) -> None:
+    def _inspect(self, types: dict[str, pl.DataType]) -> None:
         """pyarrow finds a category's order, and raises at damage on which polars ends the process."""
-        if not names or not importlib.util.find_spec("pyarrow"):
+        if not types or not importlib.util.find_spec("pyarrow"):
             return
         import pyarrow.parquet
 
-        orders: dict[str, dict[str, None]] = {name: {} for name in names}
-        for part in self.paths:
+        rows = sum(pl.scan_parquet(part, glob=False).select(pl.len()).collect().item() for part in self.paths)
+        few = rows * len(types) <= _MOST_CHECKED_CELLS
+        orders: dict[str, dict[str, None]] = {
+            name: {} for name, dtype in types.items() if few or dtype == pl.Categorical
+        }
+        for part in self.paths if orders else ():
             try:
                 with pyarrow.parquet.ParquetFile(part, page_checksum_verification=True) as file:
                     for batch in file.iter_batches(
-                        columns=[name for name in names if name in file.schema_arrow.names]
+                        columns=[name for name in orders if name in file.schema_arrow.names]
                     ):
                         for name in orders.keys() & set(batch.column_names):
                             orders[name] |= dict.fromkeys(arrow_order(batch[name]) or ())
