@@ -32,8 +32,9 @@ def read_statements(text: str) -> Draft:
                 "wrong effects. Give its PAG, or draw a dag with <-> wherever a cause may be hidden."
             )
         reader = _Reader("dagitty" if keyword in _KINDS else "dot", Draft(_KINDS.get(keyword)))
-    reader.body(rest[0] if rest else header, {"node": {}, "edge": {}, "graph": {}}, nested=False)
-    if not rest and not reader.edges_written and any(token == "{" for token in header.scan_values(bool)):
+    body: Any = rest[0] if rest else header
+    reader.body(body, {"node": {}, "edge": {}, "graph": {}}, nested=False)
+    if not rest and not reader.edges_written and any(body.find_data("group")):
         raise refusal(f"These braces hold no edge, so nothing could cause anything.{_FOR_STAGES}")
     return reader.as_stages() or reader.draft
 
