@@ -91,6 +91,7 @@ def test_from_an_empty_page_to_the_librarys_answer_and_through_a_crash(page, ser
     expect(variable(page, "Visits")).to_contain_text("kept out")
     variable(page, "Visits").click()
     expect(page.locator(".reason")).to_contain_text("between Offer and Bought")
+    expect(page.locator(".path")).to_have_text("Offer → Visits → Bought")
 
     button(page, "Ask this question").click()
     button(page, "Get the answer").click()
@@ -216,6 +217,19 @@ def test_names_and_cells_stay_text_and_bad_files_are_explained(page, tmp_path):
     variable(page, "constructor").and_(page.locator(".drawing *")).click()
     expect(page.locator(".inspector")).to_contain_text(f"{name} → constructor")
 
+    button(page, "Ask").click()
+    page.get_by_text("Can I trust a model's story?").click()
+    choose(page, "The outcome that the model predicts", "constructor")
+    (pickled := tmp_path / "model.pkl").write_bytes(b"\x80\x04N.")
+    give_file(page, "Model file", pickled)
+    button(page, "Drop model.pkl").wait_for()
+    button(page, "Get the answer").click()
+    expect(page.locator(".refusal")).to_contain_text("model.pkl is a pickle")
+    button(page, "Delete").click()
+    button(page, "Delete it").click()
+    expect(page.locator(".content")).to_contain_text("No answers yet")
+
+    button(page, "Graph").click()
     (huge := tmp_path / "huge.dot").write_text("A -> B\n" * 800_000)
     give_file(page, "Open graph", huge)
     expect(page.get_by_role("alert")).to_contain_text("huge.dot holds more than 5 MB")

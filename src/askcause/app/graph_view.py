@@ -9,6 +9,9 @@ from askcause.app.placing import places_of, width_of
 from askcause.app.project import Kept
 from askcause.app.sketch import Sketch
 from askcause.data.layout import name_key
+from askcause.graph.model import Path
+
+_MOST_TRACED = 1_500  # the edges of 55 variables, whose paths take under 0.1 s
 
 
 def drawing(kept: Kept, columns: Iterable[str]) -> dict[str, Any]:
@@ -46,12 +49,16 @@ def focus_of(kept: Kept) -> tuple[str | None, str | None]:
 
 
 def plan_of(kept: Kept) -> ac.Plan | ac.AskcauseError | None:
-    treatment, outcome = focus_of(kept)
-    return _planned(kept.sketch.text, treatment, outcome) if treatment and outcome else None
+    return _planned(kept.sketch.text, *focus_of(kept))
 
 
 def live_plan(kept: Kept) -> dict[str, Any]:
-    (treatment, outcome), plan = focus_of(kept), plan_of(kept)
+    return _shown_plan(kept.sketch.text, *focus_of(kept))
+
+
+@lru_cache(maxsize=1)
+def _shown_plan(text: str, treatment: str | None, outcome: str | None) -> dict[str, Any]:
+    plan = _planned(text, treatment, outcome)
     shown: dict[str, Any] = {"treatment": treatment, "outcome": outcome, "reasons": {}, "paths": {}}
     shown["roles"] = {name: role for role in ("treatment", "outcome") if (name := shown[role])}
     if isinstance(plan, ac.NotIdentifiable):
@@ -64,7 +71,7 @@ def live_plan(kept: Kept) -> dict[str, Any]:
         "method": plan.method,
         "roles": dict(plan.roles),
         "reasons": dict(plan.reasons),
-        "paths": {name: {"nodes": path.nodes, "text": str(path)} for name, path in plan.paths.items()},
+        "paths": {name: {"nodes": path.nodes, "text": str(path)} for name, path in _paths(plan).items()},
         "assumptions": plan.assumptions,
     }
 
@@ -87,8 +94,17 @@ def suggestions(kept: Kept, answers: Iterable[Mapping[str, Any]]) -> list[dict[s
     return found
 
 
-@lru_cache(maxsize=4)
-def _planned(text: str, treatment: str, outcome: str) -> ac.Plan | ac.AskcauseError:
+def _paths(plan: ac.Plan) -> Mapping[str, Path]:
+    """Stages give their reasons by order alone. The same plan on their arrows has the paths."""
+    graph = plan.graph
+    if not graph.stages or not plan.adjusts or len(graph.edges) > _MOST_TRACED:
+        return plan.paths
+    return ac.plan(plan.question, graph.with_edges(graph.edges), adjust=plan.adjustment).paths
+
+
+def _planned(text: str, treatment: str | None, outcome: str | None) -> ac.Plan | ac.AskcauseError | None:
+    if treatment is None or outcome is None:
+        return None
     try:
         return ac.plan(ac.Effect(treatment, on=outcome), Sketch(text).graph)
     except ac.AskcauseError as refusal:

@@ -18,7 +18,7 @@ QUESTIONS = {
         "Where a prediction model mistakes correlation for cause, and why.",
     ),
     "attribution": ("What gets the credit?", "Each row's outcome, shared among its causes."),
-    "check": ("Does the table agree with my graph?", "Links in the table that the graph has no arrow for."),
+    "check": ("Does the table fit my graph?", "Links in the table that the graph has no arrow for."),
 }
 
 # By name, or by (question, name) where one question means something of its own.

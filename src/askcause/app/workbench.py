@@ -114,8 +114,8 @@ class Workbench:
             self._current.catch_up()
 
     @action
-    def list_tables(self) -> list[tuple[str, str]]:
-        return [(folder.name, Path(data).name) for folder, data in self._shelf.tables().items()]
+    def list_tables(self) -> list[str]:
+        return [folder.name for folder in self._shelf.tables()]
 
     @action
     def list_forms(self) -> list[dict[str, Any]]:

@@ -21,6 +21,7 @@ function valuesOf({ title, fields }) {
 function menu() {
   const entry = ({ title, name, about }) =>
     h("button.entry", { onclick: () => show({ question: title }), "data-key": title, "aria-current": title === view.question, title: about }, h("b", name), h("small", about));
+  if (forms.length === 0) return h("h2", "Loading the questions…");
   return [...new Set(forms.map((form) => form.heading))].map((heading) => [
     h("h2", heading),
     forms.filter((form) => form.heading === heading).map(entry),
@@ -33,7 +34,7 @@ function form() {
     const draw = button("Draw the graph", () => show({ screen: "Graph" }), { kind: "primary" });
     return empty("First say what causes what", "A table alone cannot tell causes from effects. Sorting its columns into stages takes a minute.", draw);
   }
-  if (!shown) return h("p.faint", "Loading the questions…");
+  if (!shown) return null;
   const { title, name, about, fields } = shown;
   const values = valuesOf(shown);
   const set = (field) => (value) => {

@@ -1,5 +1,6 @@
 // The few controls that every screen is made of.
 
+import { forThePage } from "./advice.js";
 import { h } from "./dom.js";
 
 export function button(text, onclick, { kind = "", label, ...more } = {}) {
@@ -38,8 +39,8 @@ export function fileButton(text, take, options) {
 export function notice(tone, message, remedies = []) {
   return h(
     `div.notice.${tone}`,
-    h("p", message),
-    remedies.length > 0 && [h("strong", "What would help"), h("ul", remedies.map((remedy) => h("li", remedy)))],
+    h("p", forThePage(message)),
+    remedies.length > 0 && [h("strong", "What would help"), h("ul", remedies.map((remedy) => h("li", forThePage(remedy))))],
   );
 }
 

@@ -18,7 +18,7 @@ function why(name) {
     path && h("p.path", withSigns(path.text)),
     problem && notice("caution", problem),
     node && !node.hidden && !node.column &&
-      notice("caution", `The table has no column ${name}. Mend its name in the text, or write [latent] after it if it is not observed.`),
+      notice("caution", `The table has no column ${name}. Mend its name in the text, or take it out and add it as a hidden cause.`),
   ];
 }
 

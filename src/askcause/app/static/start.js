@@ -44,7 +44,7 @@ export const startScreen = h(
     () =>
       earlier.length > 0 && [
         h("h2", "Go on with"),
-        h("div.row", earlier.map(([name]) => button(name, () => opening(act("reopen", { name }))))),
+        h("div.row", earlier.map((name) => button(name, () => opening(act("reopen", { name }))))),
       ],
   ),
 );

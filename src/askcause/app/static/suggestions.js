@@ -15,7 +15,7 @@ function suggestion({ pair: [x, y], strength, arrows, matters }) {
   const accept = (text, given) => button(text, () => edit("connect", given).then(() => show({ mode: "Arrows" })), { kind: "small" });
   return h(
     "li.suggestion",
-    h("p", h("b", x), " and ", h("b", y), ` are linked in the table (correlation ${strength.toFixed(2)}).`, matters && " This could change the plan."),
+    h("p", h("b", x), " and ", h("b", y), ` are more closely linked than the graph allows (correlation ${strength.toFixed(2)}).`, matters && " This could change the plan."),
     h(
       "div.row",
       arrows.map(([a, b]) => accept(`Add ${a} → ${b}`, { a, b })),

@@ -1,19 +1,10 @@
 // The table as it was read: a line for each column, and the options that change the reading.
 
+import { TYPES } from "./advice.js";
 import { among, button, counted, field, notice, select } from "./controls.js";
 import { h, part } from "./dom.js";
 import { act, show, state } from "./store.js";
 
-const TYPES = {
-  number: "Number",
-  category: "Category",
-  date: "Date",
-  marked: "Marked or not",
-  decimal_point: "Number, as 1,234.5",
-  decimal_comma: "Number, as 1.234,5",
-  day_first: "Date, day first",
-  month_first: "Date, month first",
-};
 const ROLES = {
   counts: ["Counts", "How many identical rows each row stands for."],
   weights: ["Weights", "Survey weights."],
@@ -25,10 +16,6 @@ const FILE_OPTIONS = {
 };
 
 const readAs = (changes) => act("read_as", changes);
-
-// The library says how to declare a type in Python. Here it is chosen from a list.
-const DECLARING = /pass types=\{.*?: '(\w+)'\} \(--types\)/g;
-const caution = (message) => notice("caution", message.replace(DECLARING, (_, type) => `set its type to “${TYPES[type]}”`));
 
 function typeOf({ name, kind }) {
   const types = new Map(Object.entries(state.table.reading.types ?? {}));
@@ -54,9 +41,9 @@ function line(column) {
     ? [
         h("td", blanks(column)),
         h("td", bars(column)),
-        h("td", column.summary, h("small", `Read as ${column.reading}`), column.warnings.map((one) => caution(one))),
+        h("td", column.summary, h("small", `Read as ${column.reading}`), column.warnings.map((one) => notice("caution", one))),
       ]
-    : h("td", { colspan: 3 }, column.problem ? caution(column.problem) : h("span.faint", "Reading…"));
+    : h("td", { colspan: 3 }, column.problem ? notice("caution", column.problem) : h("span.faint", "Reading…"));
   return h("tr", h("th", { scope: "row" }, column.name), h("td", typeOf(column)), cells);
 }
 
