@@ -16,13 +16,11 @@ ROWS, SAMPLES = 10_000, 3
 WITHOUT = {
     "Nothing": {},
     "The search for rules": {"fit.rules.RuleSearch.find": lambda *_: []},
-    "The search for steps": {"fit.steps.StepSearch.steps": lambda *_: []},
     "The search for products": {"fit.linear.called_for": lambda *_: []},
     "More waves in a saturated product": {"fit.linear.SATURATED": 2},
     "The pull of a family's penalties": {"fit.linear.FAMILY_PULL": 0},
     "Undersmoothing the linear part": {"fit.linear.UNDERSMOOTHING": 1},
     "Trees": {"fit.default.boost": lambda _, folds, __: [None] * len(folds)},
-    "Undersmoothing the trees": {"fit.boosting.UNDERSMOOTHING": 1},
     "Calibration": {"fit.crossfit.calibrated": lambda propensity, *_: propensity},
     "A model for each arm": {"infer.adjustment.SMALL_TABLE": 0},
 }

@@ -15,9 +15,8 @@ import askcause as ac
 from askcause.fit import CrossFitter, CustomLearner, Features
 from askcause.fit.calibration import calibrated
 from askcause.fit.folds import split
-from askcause.fit.steps import StepSearch
 from askcause.fit.stored import StoredModel, read_model, stored_model
-from askcause.fit.task import Task, logistic
+from askcause.fit.task import logistic
 
 
 def fitter(rows, learner=None, cluster=None):
@@ -138,30 +137,6 @@ def test_one_far_outlier_is_not_predicted_by_its_square():
     values = np.append(rng.normal(size=2_000), 40)[:, None]
     fit = fitter(2_001).fit(numbers(values), np.minimum(values[:, 0] ** 2, 16) + rng.normal(size=2_001))
     assert fit.held_out()[-1] < 40
-
-
-def smoothed(x, target):
-    return np.polynomial.Chebyshev.fit(np.tanh(x), target, 9)(np.tanh(x))
-
-
-def test_a_threshold_is_found_where_it_lies():
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(20_000, 1))
-    target = (values[:, 0] > 0.7) + rng.normal(size=20_000)
-    task = Task.of(numbers(values), target, np.ones(20_000), seed=0)
-    step, *_ = StepSearch(task).steps(target - smoothed(values[:, 0], target))
-    assert step.points == pytest.approx((0.7, 0.7), abs=0.02)
-
-
-def test_the_linear_part_learns_a_step_that_its_curves_would_blur():
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(4_000, 3))
-    mean = 2.0 * (values[:, 0] > 0.4)
-    target = mean + rng.normal(size=4_000)
-    model = fitter(4_000).fit(numbers(values), target).models[0]
-    smooth = smoothed(values[:, 0], target)
-    linear = model.shift + model.scale * model.linear.score(values)
-    assert np.mean((linear - mean) ** 2) < 0.025 < np.mean((smooth - mean) ** 2)
 
 
 def test_a_long_tail_gets_no_chance_near_zero():

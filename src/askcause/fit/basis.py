@@ -27,7 +27,7 @@ class Shape:
     """One way to read one column as `width` numbers. A blank reads as 0 in all but `blank`.
 
     A `line` or a `curve` first maps the column from `points` to `heights`, and is flat beyond them. The line
-    is that number; between two neighbouring values it is a step. The curve is its first Chebyshev
+    is that number. The curve is its first Chebyshev
     polynomials: cosine waves, each fainter than the last, so that one penalty favours smoothness. `levels`
     mark the codes in `points`, and `blank` marks NaN. `groups` mark every code: too many for a dense design.
     """

@@ -18,7 +18,6 @@ TREES_A_ROUND = 10
 MOST_ROUNDS = 100
 PATIENCE = 3
 LEAST_GAIN = 2e-4
-UNDERSMOOTHING = 3
 MOST_JUDGING_ROWS = 500_000
 
 
@@ -60,10 +59,6 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
             break  # trees that do harm before any good have nothing to find
     if not best:
         return [None] * len(folds)
-    if task.averaged:  # the least loss leaves faint structure half learnt, while noise would average out
-        best = min(best * UNDERSMOOTHING, MOST_ROUNDS)
-        for _ in range(len(losses) - 1, best):
-            side_by_side(grown, boosters, judges)
     texts = [booster.model_to_string(num_iteration=best * TREES_A_ROUND) for booster in boosters]
     return [lightgbm.Booster(model_str=text) for text in texts]
 

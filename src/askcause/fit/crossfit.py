@@ -122,14 +122,13 @@ class CrossFitter:
         weight: Floats | Mask | None = None,
         *,
         smooth: bool = False,
-        averaged: bool = False,
     ) -> Fit:
         """Learn the mean of `target`. `weight` multiplies the rows' own; a mask picks the rows to learn from.
 
-        `smooth` rules out cell means, which have seen the rows that they predict. `averaged` is as in `Task`.
+        `smooth` rules out cell means, which have seen the rows that they predict.
         """
         weight = self.weight if weight is None else self.weight * weight
-        task = replace(Task.of(features, target, weight, self.seed), averaged=averaged)
+        task = Task.of(features, target, weight, self.seed)
         wants_cells = not smooth and (self.learner is None or not features.categories)
         if wants_cells and weight.any() and (cells := fit_cell_means(task, self.count, self.cluster)):
             return Fit(task, [cells], [Fold(np.arange(len(target)), np.ones(len(target)))])

@@ -17,7 +17,7 @@ from askcause.fit.threads import side_by_side
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-DESCRIPTION = "a penalised linear model with curves, steps and products, corrected by early-stopped LightGBM"
+DESCRIPTION = "a penalised linear model with curves and products, corrected by early-stopped LightGBM"
 MOST_LINEAR_ROWS = 250_000
 HUGE_TABLE = 2_000_000
 

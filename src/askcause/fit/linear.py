@@ -14,7 +14,6 @@ from askcause.core.kinds import Floats, Ints
 from askcause.fit.basis import Basis, Shape, Term, finer, groups_of, total_width
 from askcause.fit.products import called_for
 from askcause.fit.ridge import GroupEffects, Posterior
-from askcause.fit.steps import StepSearch
 from askcause.fit.task import Task, logistic
 
 COLUMN_BUDGET = (140, 400)
@@ -59,17 +58,17 @@ def most_columns(rows: int) -> int:
 def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequence[Shape]) -> Linear:
     """Fit `terms`, drop the idle ones, add what the residuals call for, and fit again.
 
-    They may call for steps, for products of those and of `factors`, and for more waves in a product.
+    They may call for products of `factors`, and for more waves in a product.
     A numeric target should have a spread near 1.
     """
-    ridge, search, most = _Ridge(task, basis), StepSearch(task), most_columns(len(task.target))
+    ridge, most = _Ridge(task, basis), most_columns(len(task.target))
     ridge.fit(terms, steps=4)
     for _ in range(SEARCHES):
         kept, residual = ridge.working_terms(), task.target - ridge.fitted()
-        steps = [step for step in search.steps(residual) if step not in factors]
-        factors = [*factors, *steps]
-        terms = [*kept, *(Term((step,), "step") for step in steps)]
-        terms += called_for(task, basis, residual, factors, terms, max(most - total_width(terms), most // 4))
+        terms = [
+            *kept,
+            *called_for(task, basis, residual, factors, kept, max(most - total_width(kept), most // 4)),
+        ]
         for term in ridge.saturated_products():
             if total_width([*terms, term.mapped(finer)]) - term.width <= most:
                 terms[terms.index(term)] = term.mapped(finer)

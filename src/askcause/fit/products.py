@@ -6,7 +6,7 @@ import numpy as np
 
 from askcause.core.kinds import Floats
 from askcause.fit.basis import Basis, Shape, Term
-from askcause.fit.task import Task, row_variances
+from askcause.fit.task import Task
 
 WAVES_IN_A_PRODUCT = 4
 MOST_MULTIPLICATIONS = 4e8
@@ -52,7 +52,8 @@ def _score_tests(
     weight, residual = task.weight[rows], residual[rows]
     left = basis.take(rows).design(stems)
     right = left[: widths[1].sum()]  # the stems begin with the factors
-    variance = row_variances(residual, weight)
+    # Halfway to the pooled variance: a row's own square is too noisy for a rare term.
+    variance = (residual**2 + np.average(residual**2, weights=weight)) / 2
     scores = left @ (right * (weight * residual).astype(np.float32)).T
     variances = left**2 @ (right**2 * (weight * variance).astype(np.float32)).T
     squares = scores.astype(float) ** 2 / (variances.astype(float) + 1e-30)

@@ -59,17 +59,13 @@ class Features:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Learn the mean of `target` given `features`. `weight` is on the scale of rows: 3 counts as three.
-
-    `averaged` says that only averages of the predictions matter, so that bias costs more than noise.
-    """
+    """Learn the mean of `target` given `features`. `weight` is on the scale of rows: 3 counts as three."""
 
     features: Features
     target: Floats
     weight: Floats
     seed: int
     binary: bool = False
-    averaged: bool = False
 
     @classmethod
     def of(cls, features: Features, target: Floats, weight: Floats, seed: int) -> "Task":
@@ -118,11 +114,6 @@ class Fold:
 def evenly(rows: int, most: int) -> Ints:
     """The places of at most `most` of so many rows. Rows are sorted, so even spacing samples them fairly."""
     return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.int64)
-
-
-def row_variances(residual: Floats, weight: Floats) -> Floats:
-    """For a score test. Halfway to the pooled variance: a row's own square is too noisy for a rare term."""
-    return np.asarray((residual**2 + np.average(residual**2, weights=weight)) / 2)
 
 
 def logistic(log_odds: Floats) -> Floats:

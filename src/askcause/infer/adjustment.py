@@ -92,7 +92,7 @@ class Adjustment(Technique):
     def _model_outcome(self, features: Features) -> bool:
         """Whether the model is cell means."""
         sample, robust = self.sample, self.sample.settings.estimator != "pdp"
-        model = sample.fit_outcome(features, averaged=robust)
+        model = sample.fit_outcome(features)
         # With cell means the residuals cancel within each cell, so the partial dependence is doubly robust.
         self.corrected = robust or model.cell_means
         self.predicted: dict[Arm, Floats] = {

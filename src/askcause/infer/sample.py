@@ -70,10 +70,10 @@ class Sample:
         predicted = model.held_out()
         return predicted + self._seen_weight * model.residuals(predicted)
 
-    def fit_outcome(self, features: Features, among: Mask | bool = True, *, averaged: bool = False) -> Fit:
+    def fit_outcome(self, features: Features, among: Mask | bool = True) -> Fit:
         """A model of the outcome. `features` hold all the plan's other columns that `among` leaves free."""
         mask = self.seen & among
-        return self.fitter.fit(features, self.recorded, None if mask.all() else mask, averaged=averaged)
+        return self.fitter.fit(features, self.recorded, None if mask.all() else mask)
 
     def residuals(self, model: Fit, held_out: Floats | None = None) -> Floats:
         """Those of a model from `fit_outcome`, reweighted so that the rows that have one stand for all.
