@@ -252,3 +252,44 @@ def test_the_default_learner_s_intervals_cover():
         covered += covers(case.ask(), 1)
         controlled += covers(case.ask(learner=STRAIGHT), 1)
     assert controlled < 10 < 17 <= covered
+
+
+def test_numbered_customers_of_two_rows_each_are_groups():
+    rng = np.random.default_rng(0)
+    customer = np.arange(5_200) // 2
+    keen = rng.normal(size=2_600)[customer]
+    case = messy.two_arms(rng, {"customer": customer}, expit(0.6 * keen), 2 * keen, 1, cluster="customer")
+    assert covers(case.ask(), 1)
+    assert not covers(crude(case), 1)
+
+
+def test_a_weekend_in_another_zone_is_found():
+    rng = np.random.default_rng(0)
+    local = np.datetime64("2024-01-01T00:00:00", "ms") + rng.integers(0, 364 * 86_400, 5_200) * 1_000
+    weekend, moment = ~np.is_busday(local.astype("datetime64[D]")), pl.Series(local)
+    case = messy.two_arms(
+        rng, {"at": moment.dt.replace_time_zone("Asia/Tokyo")}, 0.25 + 0.5 * weekend, 3 * weekend, 1
+    )
+    assert abs(case.distance(case.ask(learner=STRAIGHT))) < 0.75
+
+
+def test_uneven_copies_are_told_by_their_outcome_where_covariates_repeat():
+    rng = np.random.default_rng(0)
+    table = messy.two_arms(rng, {"age": rng.integers(20, 70, 400)}, np.full(400, 0.5), 0, 1).table
+    fanned = table[np.repeat(np.arange(400), rng.integers(1, 5, 400))]
+    assert "duplicates" in codes(messy.Case(fanned, 1).ask(learner=STRAIGHT))
+
+
+def test_a_store_s_rows_that_share_a_treatment_and_a_rare_outcome_are_no_copies():
+    rng = np.random.default_rng(0)
+    store = rng.integers(400, size=5_000)
+    columns = {"size": rng.normal(size=400)[store], "T": rng.integers(2, size=400)[store]}
+    table = pl.DataFrame({**columns, "Y": rng.binomial(1, 0.01, 5_000)})
+    assert "duplicates" not in codes(messy.Case(table, 0).ask(learner=STRAIGHT))
+
+
+def test_blanks_do_not_lend_an_interval_to_an_arm_that_never_varies():
+    row = np.arange(1_000)
+    y = np.where(row % 20 == 7, np.nan, (row >= 100) & (row % 10 == 0))
+    table = pl.DataFrame({"T": (row < 100) * 1, "Y": y}, nan_to_null=True)
+    assert ac.Study(table, "T -> Y").ask(ac.Response("T", on="Y")).table["conf_high"][1] is None

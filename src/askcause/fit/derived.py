@@ -15,6 +15,7 @@ from askcause.core.kinds import Floats
 Part: TypeAlias = Literal[
     "weekday", "month", "day_of_month", "days_to_month_end", "day_of_year", "hour", "hour_of_week"
 ]
+Form: TypeAlias = Literal["value", "log", "level", Part]
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,13 @@ def calendar_parts(covariates: Floats, column: int) -> Iterator[Calendar]:
     timed = bool(np.nansum(covariates[:, column] % 1))
     for part in (Calendar(column, name) for name in get_args(Part) if timed or "hour" not in name):
         [values] = part.compute(covariates)
-        if np.nanmin(values) < np.nanmax(values):
+        if np.fmin.reduce(values) < np.fmax.reduce(values):
             yield part
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """Whole numbers, such as a store's, or days, read as unordered groups. Any other value is blank."""
+    """Numbers, such as a store's, or days, read as unordered groups. Any other value is blank."""
 
     column: int
     values: tuple[float, ...]
@@ -84,24 +85,27 @@ class Grouping:
         return replace(self, column=places[self.column])
 
     def compute(self, covariates: Floats) -> list[Floats]:
-        known, whole = np.array(self.values), np.floor(covariates[:, self.column])
-        code = np.searchsorted(known, whole).clip(max=len(known) - 1)
-        return [np.where(known[code] == whole, code, np.nan)]
+        known, x = np.array(self.values), covariates[:, self.column]
+        x = x if (known % 1).any() else np.floor(x)  # a moment belongs to its day
+        code = np.searchsorted(known, x).clip(max=len(known) - 1)
+        return [np.where(known[code] == x, code, np.nan)]
 
 
 @dataclass(frozen=True)
 class Input:
-    """A column as a rule reads it: its value, its logarithm, or whether it has the code `level`."""
+    """A column as a rule reads it: its value, its logarithm, a calendar part, or whether it is `level`."""
 
     column: int
-    form: Literal["value", "log", "level"] = "value"
+    form: Form = "value"
     level: float = 0.0
 
     def read(self, covariates: Floats) -> Floats:
         x = covariates[:, self.column]
         if self.form == "level":
             return np.where(np.isnan(x), np.nan, x == self.level)
-        return np.log(np.maximum(x, 1e-300)) if self.form == "log" else x
+        if self.form == "log":
+            return np.log(np.maximum(x, 1e-300))
+        return x if self.form == "value" else Calendar(self.column, self.form).compute(covariates)[0]
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class Found:
 
 
 class RuleSearch:
-    """For one treatment, as a number. Rules may read the `ordered` columns of `features`.
+    """For one treatment, as a number. Rules may read the `ordered` columns of `features`, or one of those `alone`.
 
     Attributes:
         residual: What the additive model and the rules found so far leave, times the root of the weights.
@@ -54,6 +54,7 @@ class RuleSearch:
         self,
         features: Features,
         ordered: Sequence[int],
+        alone: Sequence[int],
         dates: Sequence[int],
         target: Floats,
         weight: Floats,
@@ -64,24 +65,26 @@ class RuleSearch:
         every = range(len(features.categories))
         parts, relevance = backfit([coded(features, column) for column in every], target, weight)
         relevance[list(dates)] = np.inf  # a gap between dates can matter while neither date does
-        few = [column for column in ordered if features.categories[column] <= MOST_MARKS]
+        few = [column for column in (*ordered, *alone) if features.categories[column] <= MOST_MARKS]
         self.columns = sorted(sorted(few, key=lambda column: -relevance[column])[:MOST_COLUMNS])
         others = [column for column in every if column not in self.columns and relevance[column] > LEAST_Z]
         self.target = target
         self.additive = Span.of([*additive_lines(features, self.columns), *parts[others]], weight)
         self.residual = self.additive.residuals(self.target)
         sample = self.values[evenly(len(target), 2_000)]
-        self.numbers = [
+        self.cuttable = [
             column
             for column in self.columns
             if not self.categories[column] and len(np.unique(sample[:, column])) >= FEWEST_VALUES
         ]
+        self.columns = [column for column in self.columns if column not in alone]
+        self.numbers = [column for column in self.cuttable if column not in alone]
 
     def find(self, known: Sequence[Rule] = ()) -> list[Found]:
         """The clearest jumps, one at a time, and perhaps a few rules whose edge is not clearly sharp."""
-        if not self.numbers:
+        if not self.cuttable:
             return []
-        singles = [Rule((Input(column),), (1.0,), 1.0) for column in self.numbers]
+        singles = [Rule((Input(column),), (1.0,), 1.0) for column in self.cuttable]
         scans = [self._scan(forms) for forms in (singles, list(self._pairs())) if forms]
         found: list[Found] = []
         while len(found) < MOST_RULES and sum(one.sharpness <= 0 for one in found) < MOST_UNCLEAR:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
-from askcause.fit.additive import BINS, backfit, coded
-from askcause.fit.derived import Derived, Grouping, Rule, calendar_parts
+from askcause.fit.additive import BINS, Span, backfit, coded, hinges
+from askcause.fit.cells import cell_numbers
+from askcause.fit.derived import Derived, Grouping, Input, Rule, calendar_parts
 from askcause.fit.rules import Found, RuleSearch
 from askcause.fit.task import Features
 from askcause.fit.threads import one_blas_thread
 
 MOST_ROWS = 20_000
 FEWEST_ROWS = 100
-FEWEST_IN_A_GROUP = 2  # on average
+MOST_GROUPS = 0.8  # for each row
 LEAST_Z = 4
 # Of the treatment's variance. With less, the groups leave no rows to compare.
 LEAST_SHARE_WITHIN_GROUPS = 0.1
@@ -31,85 +33,110 @@ def derive(
 ) -> tuple[list[Derived], list[Rule]]:
     """The columns, and those of the rules at which one of a treatment's scores clearly jumps.
 
-    A rule too faint to be seen in the treatment still biases an effect if it moves the outcome much, and then
-    it shows there. So few numbers are fitted for each that the outcome's held-out residuals stay honest.
+    What is too faint to be seen in the treatment still biases an effect if it moves the outcome much, and
+    then it shows there. So few numbers are fitted for each that the outcome's held-out residuals stay honest.
     """
-    derived: list[Derived] = [part for column in dates for part in calendar_parts(covariates.values, column)]
+    calendar = [part for column in dates for part in calendar_parts(covariates.values, column)]
     if count.sum() < FEWEST_ROWS:
-        return derived, []
+        return [*calendar], []
     drawn = np.sort(np.random.default_rng(seed).permutation(len(count))[:MOST_ROWS])
-    part = replace(covariates.take(drawn), derived=tuple(derived))
-    with one_blas_thread():
-        groupings = _telling(
-            list(_groupings(covariates, dates, count)), part, [one[drawn] for one in treatments], count[drawn]
+    part = replace(covariates.take(drawn), derived=tuple(calendar))
+    scores, outcome, weight = [one[drawn] for one in treatments], outcome[drawn], count[drawn]
+    cluster, own = None if cluster is None else cluster[drawn], len(covariates.categories)
+
+    def searches(features: Features) -> Iterator[_Target]:
+        """The outcome comes last, with the treatment beside its covariates."""
+        beside = Features(
+            np.column_stack([features.values, *scores]), (*features.categories, *[0] * len(scores))
         )
-        features = replace(part, derived=(*derived, *groupings)).expanded()
-        grouped = {one.column for one in groupings}
-        ordered = [at for at in range(len(covariates.categories)) if at in dates or at not in grouped]
+        for given, target in [*((features, score) for score in scores), (beside, outcome)]:
+            if len(rows := np.flatnonzero(~np.isnan(target))) > 1 and np.ptp(target[rows]):
+                within = None if cluster is None else cluster[rows]
+                yield _Target(given.take(rows), target[rows], weight[rows], within, given is beside)
 
-        def found(target: Floats, features: Features, known: Sequence[Found]) -> list[Found]:
-            filled = np.flatnonzero(~np.isnan(target[drawn]))
-            rows = drawn[filled]
-            if len(rows) < 2 or not np.ptp(target[rows]):
-                return []
-            within = None if cluster is None else cluster[rows]
-            search = RuleSearch(features.take(filled), ordered, dates, target[rows], count[rows], within)
-            return [
-                one for one in search.find([one.rule for one in known]) if set(one.rule.columns) - grouped
-            ]
+    with one_blas_thread():
+        candidates = [
+            one
+            for one in _groupings(covariates, dates, count)
+            if _leaves_comparisons(one, part.values, scores, weight, cluster)
+        ]
+        uneven = {
+            (one, target.is_outcome)
+            for target in (searches(part.expanded()) if candidates else ())
+            for one in _uneven(candidates, target)
+        }
+        groupings = [one for one in candidates if {(one, False), (one, True)} & uneven]
+        # The order of numbers along which the treatment is uneven means nothing, unless they are dates.
+        unordered = {one.column for one, in_outcome in uneven if not in_outcome}.difference(dates)
+        columns = [column for column in range(own) if column not in unordered]
+        numeric_parts = [own + at for at, one in enumerate(calendar) if one.categories == (0,)]
+        found: list[Found] = []
+        for target in searches(replace(part, derived=(*calendar, *groupings)).expanded()):
+            search = RuleSearch(
+                target.features, columns, numeric_parts, dates, target.values, target.weight, target.cluster
+            )
+            for one in search.find([one.rule for one in found]):
+                if not target.is_outcome or one.jumps or not one.fitted_weights:
+                    found.append(replace(one, jumps=one.jumps and not target.is_outcome))
 
-        rules: list[Found] = []
-        for treatment in treatments:
-            rules += found(treatment, features, rules)
-        sharp = [one.rule for one in rules if one.jumps]
-        beside = np.column_stack([features.values, *(one[drawn] for one in treatments)])
-        features = Features(beside, (*features.categories, *(0 for _ in treatments)))
-        rules += [one for one in found(outcome, features, rules) if one.jumps or not one.fitted_weights]
-    return [*derived, *groupings, *(one.rule for one in rules)], sharp
+    def on_covariates(rule: Rule) -> Rule:
+        if (place := rule.columns[0] - own) < 0:
+            return rule
+        return replace(rule, inputs=(Input(calendar[place].column, calendar[place].part),))
+
+    sharp = [on_covariates(one.rule) for one in found if one.jumps]
+    return [*calendar, *groupings, *(on_covariates(one.rule) for one in found)], sharp
 
 
-def _telling(
-    candidates: Sequence[Grouping], covariates: Features, treatments: Sequence[Floats], weight: Floats
-) -> list[Grouping]:
-    if not candidates:
-        return []
-    features = covariates.expanded()
-    codes = [coded(features, column) for column in range(len(features.categories))]
-    residuals = [one - backfit(codes, one, weight)[0].sum(axis=0) for one in treatments]
-    pairs = list(zip(treatments, residuals, strict=True))
-    return [
-        one for one in candidates if any(_matters(one, covariates.values, *pair, weight) for pair in pairs)
-    ]
+class _Target(NamedTuple):
+    features: Features
+    values: Floats
+    weight: Floats
+    cluster: Ints | None
+    is_outcome: bool
 
 
 def _groupings(covariates: Features, dates: Sequence[int], count: Floats) -> Iterator[Grouping]:
-    """The columns of whole numbers, or dates, whose many values repeat."""
+    """The numbers, or days, whose many values repeat."""
     for column, x in enumerate(covariates.values.T):
-        x = x[~np.isnan(x)]
-        if not covariates.categories[column] and (column in dates or not (x[:1000] % 1).any()):
-            values = np.unique(np.floor(x))
-            if BINS < len(values) <= count.sum() / FEWEST_IN_A_GROUP:
+        if not covariates.categories[column]:
+            values = np.unique((np.floor(x) if column in dates else x)[~np.isnan(x)])
+            if BINS < len(values) <= MOST_GROUPS * count.sum():
                 yield Grouping(column, tuple(values.tolist()))
 
 
-def _matters(grouping: Grouping, values: Floats, target: Floats, residual: Floats, weight: Floats) -> bool:
-    """Whether neighbouring values differ by more than chance, as a curve with a step or two would not."""
-    [code] = grouping.compute(values)
-    filled = ~np.isnan(code)
-    _, group = np.unique(code[filled], return_inverse=True)
-    target, residual, weight = target[filled], residual[filled], weight[filled]
-    mass = np.bincount(group, weight)
-    if len(mass) <= BINS or not np.ptp(target):
-        return False
+def _leaves_comparisons(
+    grouping: Grouping, values: Floats, treatments: Sequence[Floats], weight: Floats, cluster: Ints | None
+) -> bool:
+    """Whether a treatment varies within the groups, and there within clusters."""
+    group, first = cell_numbers(
+        np.column_stack([*grouping.compute(values), *([] if cluster is None else [cluster])])
+    )
+    mass, spare = np.bincount(group, weight), max(weight.sum() - len(first), 1)
+    return any(
+        weight @ (one - (np.bincount(group, weight * one) / mass)[group]) ** 2 / spare
+        > LEAST_SHARE_WITHIN_GROUPS * np.cov(one, aweights=weight, ddof=0)
+        for one in treatments
+    )
 
-    def variance(x: Floats) -> float:
-        return float(np.cov(x, aweights=weight, ddof=0))
 
-    within = variance(target - (np.bincount(group, weight * target) / mass)[group])
-    squares = np.diff(np.bincount(group, weight * residual) / mass) ** 2 / (1 / mass[1:] + 1 / mass[:-1])
-    noise = variance(residual - (np.bincount(group, weight * residual) / mass)[group])
-    noise *= weight.sum() / max(weight.sum() - len(mass), 1)
-    squares = np.minimum(np.sort(squares)[:-3] / (noise or 1), LEAST_Z**2)
-    # Each square has variance 2, and shares some of it with its neighbours; the noise is estimated too.
-    z = (squares.mean() - 1) / np.sqrt(3 / len(squares) + 2 / max(weight.sum() - len(mass), 1))
-    return bool(z > LEAST_Z and within > LEAST_SHARE_WITHIN_GROUPS * variance(target))
+def _uneven(candidates: Sequence[Grouping], target: _Target) -> Iterator[Grouping]:
+    """Those in which rows of one value are more alike than rows of neighbouring values.
+
+    A curve makes both alike. The few largest terms are set aside, for a step or a heap would make those.
+    """
+    features, weight = target.features, target.weight
+    parts, _ = backfit([coded(features, at) for at in range(len(features.categories))], target.values, weight)
+    for grouping in candidates:
+        unexplained = target.values - parts.sum(axis=0) + parts[grouping.column]
+        span = Span.of(list(hinges(features.values[:, grouping.column])), weight)
+        [code], residual = grouping.compute(features.values), span.residuals(unexplained) / span.root_weight
+        filled = ~np.isnan(code)
+        _, group = np.unique(code[filled], return_inverse=True)
+        mass, total, squares = (np.bincount(group, (weight * residual**power)[filled]) for power in range(3))
+        mass, total, squares = (one[mass > 1.5] for one in (mass, total, squares))
+        if len(mass) > BINS:
+            sums, spread = total / np.sqrt(mass), squares / mass
+            alike = np.sort((sums**2 - spread)[1:] - sums[1:] * sums[:-1])[:-3].sum()
+            if alike > LEAST_Z * np.sqrt(2 * spread**2 @ (1 - 1 / mass) + spread[1:] @ spread[:-1]):
+                yield grouping

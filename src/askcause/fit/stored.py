@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from askcause.fit.basis import Shape, Term, total_width
 from askcause.fit.cells import CellMeans
 from askcause.fit.default import Boosted
-from askcause.fit.derived import Calendar, Derived, Grouping, Input, Part, Rule
+from askcause.fit.derived import Calendar, Derived, Form, Grouping, Input, Part, Rule
 from askcause.fit.linear import Linear
 from askcause.fit.task import Deriving, Model
 from askcause.fit.trees import Finite, Position, Trees, parsed_trees
@@ -55,7 +55,7 @@ class _Grouping(Struct, tag_field="kind", tag="grouping"):
 
 class _Input(Struct):
     column: Position
-    form: Literal["value", "log", "level"]
+    form: Form
     level: Finite
     weight: Finite
 

@@ -23,11 +23,14 @@ LEAST_WIDENING = 1.02
 
 
 def mark_copies(rows: Rows, drawn: Sequence[str]) -> tuple[Rows, list[Notice]]:
-    """The rows with their `copies`. `drawn` are the columns that chance decides, given the others."""
+    """The rows with their `copies`. `drawn` are the columns that chance decides, the outcome last."""
     repeated = rows.count > 1
     if repeated.sum() < FEWEST_REPEATED or all(column.levels is not None for column in rows.columns.values()):
         return rows, []
-    alone, times = _alone_though_repeated(rows, drawn), _common_multiple(rows.count)
+    # Either the covariates or the outcome may be what tells rows apart.
+    others = [name for name in rows.columns if name != drawn[-1]]
+    alone = _alone_though_repeated(rows, drawn, drawn[-1:]) | _alone_though_repeated(rows, others, others)
+    times = _common_multiple(rows.count)
     if not alone.any() and times == 1:
         return rows, []
     independent = np.where(alone, 1, np.maximum(np.rint(rows.count / times), 1))
@@ -44,18 +47,25 @@ def mark_copies(rows: Rows, drawn: Sequence[str]) -> tuple[Rows, list[Notice]]:
     return rows, [Notice("duplicates", message)]
 
 
-def _alone_though_repeated(rows: Rows, drawn: Sequence[str]) -> Mask:
-    """The rows that no different row shares covariates with, if independent draws could not be so alike."""
+def _alone_though_repeated(rows: Rows, drawn: Sequence[str], telling: Sequence[str]) -> Mask:
+    """The rows that no other matches outside `drawn`, if independent draws could not be so alike.
+
+    A treatment may well be the same in all of a store's rows, so those `telling` must be too alike by themselves.
+    """
     given = [rows.frame[name] for name in rows.columns if name not in drawn]
-    if all(rows.columns[values.name].levels is not None for values in given):
+    if not drawn or all(rows.columns[values.name].levels is not None for values in given):
         return np.zeros(len(rows), dtype=bool)
     kinds = _sharing(given + ([] if rows.cluster is None else [pl.Series(rows.cluster)]))
     repeated = (kinds > 1) | (rows.count > 1)
-    results = pl.DataFrame({str(at): rows.frame[name] for at, name in enumerate(drawn)})
-    shares = results.with_columns(share=1 / kinds).filter(repeated).group_by(results.columns).sum()["share"]
-    cells, mixed = float(shares.sum()), float((1 / kinds)[kinds > 1].sum())
-    by_chance = cells - float((shares**2).sum()) / cells
-    copied = by_chance >= FEWEST_REPEATED and mixed < MOST_SHARE_OF_CHANCE * by_chance
+    cells, mixed = float((1 / kinds)[repeated].sum()), float((1 / kinds)[kinds > 1].sum())
+
+    def by_chance(names: Sequence[str]) -> float:
+        """How many of the cells would be mixed in these columns, at the least."""
+        values = pl.DataFrame({str(at): rows.frame[name] for at, name in enumerate(names)})
+        shares = values.with_columns(share=1 / kinds).filter(repeated).group_by(values.columns).sum()["share"]
+        return cells - float((shares**2).sum()) / cells
+
+    copied = by_chance(drawn) >= FEWEST_REPEATED and mixed < MOST_SHARE_OF_CHANCE * by_chance(telling)
     return np.asarray((kinds == 1) & (rows.count <= MOST_COPIES) & copied)
 
 

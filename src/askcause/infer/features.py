@@ -4,6 +4,7 @@ import datetime
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from askcause.core.words import listed, rounded, shown
 from askcause.data.columns import Column, encode
 from askcause.data.rows import Rows
 from askcause.fit import Features
-from askcause.fit.derived import Calendar, Derived, Grouping, Input, Rule, within
+from askcause.fit.derived import Calendar, Derived, Grouping, Input, Part, Rule, within
 from askcause.fit.search import derive
 from askcause.infer.weighted import normal_scores
 
@@ -77,9 +78,10 @@ class Derivation:
         return cls(names, derived, findings, list(_notes(derived, names)))
 
     @property
-    def grouped(self) -> list[str]:
-        """The numbers and dates whose values are read as groups."""
-        return [self.names[one.column] for one in self.derived if isinstance(one, Grouping)]
+    def groupings(self) -> dict[str, Grouping]:
+        """For each number or date whose values are read as groups, how to do so given that column alone."""
+        found = (one for one in self.derived if isinstance(one, Grouping))
+        return {self.names[one.column]: one.moved({one.column: 0}) for one in found}
 
     def for_columns(self, names: Sequence[str]) -> tuple[Derived, ...]:
         """Those that read only these covariates, in their order."""
@@ -95,7 +97,7 @@ def _notes(derived: Sequence[Derived], names: Sequence[str]) -> Iterator[str]:
     if dates := named(Calendar):
         yield f"The models also see the weekday, the month and other calendar parts of {listed(dates)}."
     if grouped := named(Grouping):
-        yield f"The treatment varies unevenly along {listed(grouped)}, so its values are read as groups."
+        yield f"Neighbouring values of {listed(grouped)} differ by more than chance, and are read as groups."
     if ruled := named(Rule):
         yield f"Cut-offs that were found on {listed(ruled)} are given to the models as columns."
 
@@ -105,6 +107,9 @@ def spelled_rule(rule: Rule, columns: Sequence[Column]) -> str:
     terms = list(zip(rule.inputs, rule.weights, strict=True))
     dated = [columns[one.column].kind == "date" for one in rule.inputs]
     sides = sorted(([term for term in terms if (term[1] > 0) == side] for side in (True, False)), key=len)
+    if (part := rule.inputs[0].form) in get_args(Part):
+        cut = rule.cut + (part in ("day_of_month", "day_of_year"))  # people count those from 1
+        return f"the {part.replace('_', ' ')} of {_sum(terms, columns)} passes {rounded(cut)}"
     if dated == [True]:
         moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(days=rule.cut)
         return f"{_sum(terms, columns)} passes {moment:%Y-%m-%d}"

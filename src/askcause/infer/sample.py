@@ -161,9 +161,11 @@ class Sample:
     @cached_property
     def _categories(self) -> dict[str, Ints]:
         """The codes of each covariate that a model reads as groups."""
-        grouped = self.derivation.grouped
         names = [name for name in self.plan.covariates if self.rows.columns[name].kind == "category"]
-        return {name: _codes(self.rows, name) for name in (*names, *grouped)}
+        codes = {name: _codes(features_of(self.rows, [name]).values[:, 0]) for name in names}
+        for name, grouping in self.derivation.groupings.items():
+            codes[name] = _codes(*grouping.compute(features_of(self.rows, [name]).values))
+        return codes
 
     @cached_property
     def _among_peers(self) -> Mask:
@@ -171,7 +173,7 @@ class Sample:
 
     def _lone_rows(self) -> Iterator[Notice]:
         for name, code in self._categories.items() if self.plan.has_effect else ():
-            alone = np.bincount(code, self.rows.independent * self.seen)[code] < 1.5
+            alone = np.bincount(code, self.rows.independent)[code] < 1.5
             if (share := np.average(alone, weights=self.rows.count)) > MOST_ALONE:
                 yield Notice(
                     "rare_categories",
@@ -181,8 +183,8 @@ class Sample:
                 )
 
 
-def _codes(rows: Rows, name: str) -> Ints:
-    return np.unique(np.floor(rows.columns[name].encode(rows.frame[name])), return_inverse=True)[1]
+def _codes(values: Floats) -> Ints:
+    return np.unique(values, return_inverse=True)[1]
 
 
 def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
@@ -223,7 +225,7 @@ def _hopeless(plan: Plan, rows: Rows) -> dict[str, Mask]:
     levelled = [name for name in plan.estimand.treatments if rows.columns[name].levels is not None]
     blank = rows.frame[on].is_null().to_numpy()
     if plan.has_effect and blank.any():
-        arms = [_codes(rows, name) for name in levelled] or [np.zeros(len(rows), dtype=np.int64)]
+        arms = [*map(_codes, features_of(rows, levelled).values.T)] or [np.zeros(len(rows), dtype=np.int64)]
         blank = np.any([(np.bincount(arm, ~blank) == 0)[arm] for arm in arms], axis=0)
     return {on: blank}
 

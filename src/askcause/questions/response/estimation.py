@@ -135,7 +135,10 @@ def _honest(estimate: Estimate, technique: Technique, group: Group, arm: Arm) ->
     sample = technique.sample
     if sample.event is None or not isinstance(technique, Adjustment | Sequential):
         return estimate
-    if len(np.unique(sample.outcome[group.members][sample.received(arm)[group.members]])) != 1:
+    if (
+        len(np.unique(sample.recorded[group.members][(sample.received(arm) & sample.seen)[group.members]]))
+        != 1
+    ):
         return estimate
     rows = f"rows with {sample.label(arm)}{group.place}"
     message = f"{sample.plan.estimand.on} never varies among {rows}, so no interval can be given."
