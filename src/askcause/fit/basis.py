@@ -17,7 +17,6 @@ LEAST_SHARE_OF_A_LEVEL = 0.01  # among more than so many
 KNOTS = 41
 WAVES = 9
 DECAY = 1.5
-FINEST = 12
 MOST_SHARED_ROWS = 250_000
 FURTHEST = 4  # standard deviations
 
@@ -46,7 +45,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Term:
-    """A product of shapes, with one penalty. The penalties of a `family` are drawn together."""
+    """A product of shapes, with one penalty. Those of the `family` "free" have next to none."""
 
     shapes: tuple[Shape, ...]
     family: str
@@ -205,11 +204,6 @@ def tamed(shape: Shape) -> Shape:
 def coarser(shape: Shape, waves: int) -> Shape:
     """A curve with at most so many waves."""
     return replace(shape, width=min(shape.width, waves)) if shape.kind == "curve" else shape
-
-
-def finer(shape: Shape) -> Shape:
-    """A curve with more waves, as far as its knots allow."""
-    return replace(shape, width=min(FINEST, len(shape.points) - 1)) if shape.kind == "curve" else shape
 
 
 def _line(column: int, distinct: Floats, mass: Floats) -> Shape:

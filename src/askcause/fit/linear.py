@@ -1,8 +1,7 @@
 """A linear or logistic model whose terms each get the ridge penalty that the data support.
 
 Each term's coefficients have a normal prior. Its variance maximises the marginal likelihood (MacKay's fixed
-point), drawn a little towards that of the term's family. So a few strong terms can stand out among many idle
-ones, and a family with nothing to say, such as the treatment's modifiers, vanishes as a whole.
+point). So a few strong terms can stand out among many idle ones, which vanish.
 """
 
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
-from askcause.fit.basis import Basis, Shape, Term, finer, groups_of, total_width
+from askcause.fit.basis import Basis, Shape, Term, groups_of, total_width
 from askcause.fit.products import called_for
 from askcause.fit.ridge import GroupEffects, Posterior
 from askcause.fit.task import Task, logistic
@@ -19,13 +18,10 @@ from askcause.fit.task import Task, logistic
 COLUMN_BUDGET = (140, 400)
 MOST_MULTIPLICATIONS = 2e9
 SEARCHES = 2
-FAMILY_PULL = 0.3
 FIRST_VARIANCE = 0.02
 FREE_VARIANCE = 100.0
 IDLE = 0.05  # degrees of freedom
 SMALL_CHANGE = 1.0  # of any row's log-odds
-SATURATED = 0.5  # of a term's width
-UNDERSMOOTHING = 6
 ROWS_AT_ONCE = 8_192
 
 
@@ -58,8 +54,7 @@ def most_columns(rows: int) -> int:
 def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequence[Shape]) -> Linear:
     """Fit `terms`, drop the idle ones, add what the residuals call for, and fit again.
 
-    They may call for products of `factors`, and for more waves in a product.
-    A numeric target should have a spread near 1.
+    They may call for products of `factors`. A numeric target should have a spread near 1.
     """
     ridge, most = _Ridge(task, basis), most_columns(len(task.target))
     ridge.fit(terms, steps=4)
@@ -69,16 +64,10 @@ def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequenc
             *kept,
             *called_for(task, basis, residual, factors, kept, max(most - total_width(kept), most // 4)),
         ]
-        for term in ridge.saturated_products():
-            if total_width([*terms, term.mapped(finer)]) - term.width <= most:
-                terms[terms.index(term)] = term.mapped(finer)
         if terms == kept:
             break
         ridge.fit(terms, steps=2)
-    if treatments := task.features.treatments:
-        # Confounding that is shrunk away biases an effect, while noise in its place only averages out.
-        confounding = [all(shape.column >= treatments for shape in term.shapes) for term in ridge.terms]
-        ridge.variance[confounding] *= UNDERSMOOTHING
+    if task.features.treatments:  # what is shrunk from a group's intercept would be left to confound
         ridge.group_variance[:] = FREE_VARIANCE
     ridge.fit(ridge.working_terms(), steps=1, updates=1)
     groups = [Term((shape,), "groups") for shape in ridge.group_shapes]
@@ -107,12 +96,6 @@ class _Ridge:
     def working_terms(self) -> list[Term]:
         pairs = zip(self.terms, self.freedom, strict=True)
         return [term for term, freedom in pairs if freedom > IDLE or term.family == "free"]
-
-    def saturated_products(self) -> list[Term]:
-        """Those that the penalty hardly holds back, fullest first: the data hold more detail than they do."""
-        used = {term: freedom / term.width for term, freedom in zip(self.terms, self.freedom, strict=True)}
-        full = [term for term in used if term.family == "product" and used[term] > SATURATED]
-        return sorted(full, key=lambda term: -used[term])
 
     def fit(self, terms: Sequence[Term], steps: int, updates: int = 3) -> None:
         learnt, earlier = dict(zip(self.terms, self.variance, strict=True)), self._earlier_places(terms)
@@ -162,17 +145,13 @@ class _Ridge:
         return scores
 
     def _solve_and_learn(self, gram: Floats, moments: Floats, updates: int) -> None:
-        widths = np.array([term.width for term in self.terms])
-        families, family_of = np.unique([term.family for term in self.terms], return_inverse=True)
-        term_of, free = np.repeat(np.arange(len(widths)), widths), (families == "free")[family_of]
+        term_of = np.repeat(np.arange(len(self.terms)), [term.width for term in self.terms])
+        free = [term.family == "free" for term in self.terms]
         for _ in range(updates):
             posterior = Posterior.of(gram, self.variance[term_of])
             self.coefficients = posterior.mean(moments)
             self.freedom = np.bincount(term_of, posterior.freedom).astype(float)
-            size = np.bincount(term_of, self.coefficients**2)
-            usual = (np.bincount(family_of, size) / np.bincount(family_of, self.freedom))[family_of]
-            pull = FAMILY_PULL * self.freedom / widths
-            learnt = np.clip((size + pull * usual) / (self.freedom + pull), 1e-12, FREE_VARIANCE)
+            learnt = np.clip(np.bincount(term_of, self.coefficients**2) / self.freedom, 1e-12, FREE_VARIANCE)
             self.variance = np.where(free, FREE_VARIANCE, learnt)
 
 

@@ -19,11 +19,11 @@ from askcause.fit.scores import LEAST_Z, Score
 from askcause.fit.task import Features, evenly
 
 MOST_COLUMNS = 14
-MOST_RULES, MOST_UNCLEAR = 8, 2
+MOST_RULES, MOST_UNCLEAR = 8, 3
 FEWEST_VALUES = 11
 KNOTS_ROUND_A_CUT = (-0.7, -0.25, 0, 0.25, 0.7)
-# A squared z-score must pass the first, and the second for each weight that was fitted to these same rows.
-LEAST_EVIDENCE, EVIDENCE_FOR_A_WEIGHT = 20, 7
+# What a squared z-score must pass: on one column, on several, and more for each weight fitted to these rows.
+EVIDENCE_FOR_A_CUT, LEAST_EVIDENCE, EVIDENCE_FOR_A_WEIGHT = 12, 20, 7
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Found:
 
 
 class RuleSearch:
-    """For one treatment, as a number. Rules may read the `ordered` columns of `features`, or one of those `alone`.
+    """For one treatment, as a number. Rules may read the `ordered` columns, or one of those `alone`.
 
     Attributes:
         residual: What the additive model and the rules found so far leave, times the root of the weights.
@@ -196,6 +196,7 @@ class RuleSearch:
         side, filled, rank = self._place(rule)
         step, *curve = span.residuals(np.array([side, filled, rank, rank * rank, rank * rank * rank]))
         by_chance = LEAST_EVIDENCE + EVIDENCE_FOR_A_WEIGHT * fitted_weights
+        by_chance = by_chance if len(rule.inputs) > 1 else EVIDENCE_FOR_A_CUT
         gain, sharpness = (
             self._evidence(step, np.array(beside)) - by_chance for beside in (curve[:1], curve)
         )

@@ -69,9 +69,15 @@ def derive(
         # The order of numbers along which the treatment is uneven means nothing, unless they are dates.
         unordered = {one.column for one, in_outcome in uneven if not in_outcome}.difference(dates)
         columns = [column for column in range(own) if column not in unordered]
-        numeric_parts = [own + at for at, one in enumerate(calendar) if one.categories == (0,)]
+        # Weekdays would hide a cut that falls within a day, as a weekend's does in another zone.
+        parts = [
+            one
+            for one in calendar
+            if one.part != "weekday" or replace(one, part="hour_of_week") not in calendar
+        ]
+        numeric_parts = [own + at for at, one in enumerate(parts) if one.categories == (0,)]
         found: list[Found] = []
-        for target in searches(replace(part, derived=(*calendar, *groupings)).expanded()):
+        for target in searches(replace(part, derived=(*parts, *groupings)).expanded()):
             search = RuleSearch(
                 target.features, columns, numeric_parts, dates, target.values, target.weight, target.cluster
             )
@@ -82,7 +88,7 @@ def derive(
     def on_covariates(rule: Rule) -> Rule:
         if (place := rule.columns[0] - own) < 0:
             return rule
-        return replace(rule, inputs=(Input(calendar[place].column, calendar[place].part),))
+        return replace(rule, inputs=(Input(parts[place].column, parts[place].part),))
 
     sharp = [on_covariates(one.rule) for one in found if one.jumps]
     return [*calendar, *groupings, *(on_covariates(one.rule) for one in found)], sharp

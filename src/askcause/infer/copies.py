@@ -50,7 +50,7 @@ def mark_copies(rows: Rows, drawn: Sequence[str]) -> tuple[Rows, list[Notice]]:
 def _alone_though_repeated(rows: Rows, drawn: Sequence[str], telling: Sequence[str]) -> Mask:
     """The rows that no other matches outside `drawn`, if independent draws could not be so alike.
 
-    A treatment may well be the same in all of a store's rows, so those `telling` must be too alike by themselves.
+    A treatment may well be the same in all of a store's rows, so those `telling` must be too alike too.
     """
     given = [rows.frame[name] for name in rows.columns if name not in drawn]
     if not drawn or all(rows.columns[values.name].levels is not None for values in given):

@@ -103,14 +103,19 @@ class _NeighbourTest:
         self.of_treatment = [one - np.average(one, weights=count) for one in of_treatment]
 
     def z(self, cell: Ints) -> float:
-        """Given the treatments, the outcome's residuals have mean 0 unless its model errs."""
-        count, largest = self.count, 0.0
-        others = np.maximum(np.bincount(cell, count) - 1, ROWS_IN_A_CELL / 4)[cell]
-        for residual in self.of_treatment:
-            products = (np.bincount(cell, count * residual)[cell] - residual) / others * self.of_outcome
+        """The sum has mean 0 if either model is right. Its noise is that model's, so the larger of the two."""
+        others = np.maximum(np.bincount(cell, self.count) - 1, ROWS_IN_A_CELL / 4)[cell]
+
+        def z(own: Floats, of_neighbours: Floats) -> float:
+            products = own * (np.bincount(cell, self.count * of_neighbours)[cell] - of_neighbours) / others
             if self.cluster is None:
-                variance = count @ products**2
+                variance = self.count @ products**2
             else:
-                variance = (np.bincount(self.cluster, count * products) ** 2).sum()
-            largest = max(largest, abs(count @ products) / np.sqrt(variance or 1))
-        return float(largest)
+                variance = (np.bincount(self.cluster, self.count * products) ** 2).sum()
+            return float(abs(self.count @ products) / np.sqrt(variance or 1))
+
+        largest = 0.0
+        for residual in self.of_treatment:
+            if (first := z(self.of_outcome, residual)) > max(largest, 2):  # less is never a warning
+                largest = max(largest, min(first, z(residual, self.of_outcome)))
+        return largest
