@@ -8,8 +8,8 @@ import numpy as np
 from askcause.core.kinds import Floats
 from askcause.fit.task import evenly
 
-BINS = 64
-WINDOWS = (2, 5, 12)  # bins on each side
+BINS = 192
+WINDOWS = (3, 6, 15, 36)  # bins on each side
 NEAR = 0.08  # of the rows, on each side
 
 

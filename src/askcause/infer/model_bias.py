@@ -103,7 +103,7 @@ class _NeighbourTest:
         self.of_treatment = [one - np.average(one, weights=count) for one in of_treatment]
 
     def z(self, cell: Ints) -> float:
-        """The sum has mean 0 if either model is right. Its noise is that model's, so the larger of the two."""
+        """The sum has mean 0 if either model is right. Its noise is that model's: take the larger."""
         others = np.maximum(np.bincount(cell, self.count) - 1, ROWS_IN_A_CELL / 4)[cell]
 
         def z(own: Floats, of_neighbours: Floats) -> float:
