@@ -163,6 +163,7 @@ def plain(arm: Arm) -> Value | Arm:
 def _default_baseline(name: str, values: Sequence[Value], ordered: bool, warnings: list[Notice]) -> Value:
     # An order of two values, or the alphabet's, may be an accident, so there "No" or "control" comes first.
     deliberate = ordered and len(values) > 2 and list(values) != sorted(values, key=str)
+    deliberate &= "control" not in {folded(str(value)) for value in values}
     if len(values) == 1 or not isinstance(values[0], str) or deliberate:
         return values[0]
     texts = {folded(str(value)): value for value in values}
