@@ -15,6 +15,7 @@ from askcause.core.extras import optional
 
 def open(
     data: Annotated[str | None, Parameter(help="A table. Without one, choose it on the page.")] = None,
+    /,
     *,
     graph: Annotated[str | None, Parameter(help=flags.GRAPH_HELP)] = None,
     folder: Annotated[
