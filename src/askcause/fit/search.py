@@ -82,7 +82,8 @@ def derive(
                 target.features, columns, numeric_parts, dates, target.values, target.weight, target.cluster
             )
             for one in search.find([one.rule for one in found]):
-                if not target.is_outcome or one.jumps or not one.fitted_weights:
+                # Weights fitted to these same rows would pass off the bend of a logistic curve as a rule.
+                if one.jumps or not one.fitted_weights:
                     found.append(replace(one, jumps=one.jumps and not target.is_outcome))
 
     def on_covariates(rule: Rule) -> Rule:
