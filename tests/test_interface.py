@@ -95,6 +95,7 @@ QUESTION_FLAGS = {
 }
 OTHER_FLAGS = {
     "demo": "report json",
+    "open": "graph folder port no-browser",
     "plan": "graph latent encoding treatment on by where through instrument adjust alternatives json plot",
     "predict": "out cost value types sheet encoding",
     "discover": "out stages tiers required forbidden method resamples seed columns counts types sheet "
