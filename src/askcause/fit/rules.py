@@ -21,6 +21,7 @@ from askcause.fit.task import Features, evenly
 MOST_COLUMNS = 14
 MOST_RULES, MOST_UNCLEAR = 8, 3
 FEWEST_VALUES = 11
+MOST_UNDEFINED = 0.02  # of the rows: where more are 0 / 0, the ratio is no rule
 KNOTS_ROUND_A_CUT = (-0.7, -0.25, 0, 0.25, 0.7)
 # What a squared z-score must pass: on one column, on several, and more for each weight fitted to these rows.
 EVIDENCE_FOR_A_CUT, LEAST_EVIDENCE, EVIDENCE_FOR_A_WEIGHT = 12, 20, 7
@@ -126,7 +127,8 @@ class RuleSearch:
                 yield Rule(inputs, (1.0, -1.0), 1.0)
             if alike:
                 yield Rule(inputs, (1.0, 1.0), 1.0)
-            if not dates and min(least[a], least[b]) >= 0:
+            undefined = np.mean((self.values[:, a] == 0) & (self.values[:, b] == 0))
+            if not dates and min(least[a], least[b]) >= 0 and undefined < MOST_UNDEFINED:
                 yield Rule(inputs, (1.0, -float(spread[a] / spread[b])), 0.0)
             if not dates and min(least[a], least[b]) > 0:
                 yield Rule((Input(a, "log"), Input(b, "log")), (1.0, 1.0), 1.0)
