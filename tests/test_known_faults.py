@@ -206,8 +206,9 @@ def test_blanks_are_counted_and_never_give_nan(made, blank):
     rows = rows.with_columns(rows[name].scatter(row, blank) for row, name in enumerate(rows.columns))
     answer = ac.Study(rows, CONFOUNDED).ask(EFFECT)
     assert answer.estimate == pytest.approx(ac.Study(made(600), CONFOUNDED).ask(EFFECT).estimate, abs=0.05)
-    assert answer.table["n"][0] == 598
-    assert all(f"{name} (1 row)" in said(answer, "missing_values") for name in "ZTY")
+    assert answer.table["n"][0] == 599
+    assert all(f"{name} (1 row)" in said(answer, "missing_values") for name in "ZT")
+    assert "Y is blank in 1 of" in said(answer, "missing_values")
     assert "Unused" not in str(answer)
 
 

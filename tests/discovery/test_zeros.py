@@ -51,4 +51,4 @@ def test_a_discovered_graph_s_zero_is_not_called_certain():
     graph = ac.Graph.of([("X", "T"), ("X", "Y")], discovered="miic")
     said = " ".join(str(ac.Study(table(0), graph).ask(ac.Effect("T", on="Y"))).split())
     assert "found by a search" in said
-    assert "graph alone says" not in said.partition("Method")[0]
+    assert "whatever the table shows" not in said

@@ -16,6 +16,7 @@ from askcause.core.words import rounded
 from askcause.data.rows import Rows
 
 FEWEST_REPEATED = 10
+FEWEST_CELLS = 100  # with fewer, a column may simply determine the others
 MOST_COPIES = 50
 # Rows with equal covariates are copies if they differ in the rest this much less often than by chance.
 MOST_SHARE_OF_CHANCE = 0.25
@@ -56,6 +57,8 @@ def _alone_though_repeated(rows: Rows, drawn: Sequence[str], telling: Sequence[s
     if not drawn or all(rows.columns[values.name].levels is not None for values in given):
         return np.zeros(len(rows), dtype=bool)
     kinds = _sharing(given + ([] if rows.cluster is None else [pl.Series(rows.cluster)]))
+    if (1 / kinds).sum() < FEWEST_CELLS:
+        return np.zeros(len(rows), dtype=bool)
     repeated = (kinds > 1) | (rows.count > 1)
     cells, mixed = float((1 / kinds)[repeated].sum()), float((1 / kinds)[kinds > 1].sum())
 

@@ -89,7 +89,10 @@ def no_path(result: Result, treatment: str, how: str = "") -> str:
             result.graph.discovered
         )
         return with_cautions(result, found + doubt)
-    return f"Changing {claim}: the graph alone says so, for it has no causal path from the one to the other."
+    return (
+        f"Changing {claim}: the graph has no causal path from the one to the other. "
+        "This follows from the graph alone, whatever the table shows."
+    )
 
 
 def interval_name(confidence: float) -> str:
