@@ -82,6 +82,7 @@ def test_from_an_empty_page_to_the_librarys_answer_and_through_a_crash(page, ser
     for stages, name in enumerate(("Age", "Offer", "Visits", "Bought"), 1):
         variable(page, name).drag_to(page.locator(".next-lane"))
         expect(page.locator(".lane")).to_have_count(stages)
+    page.request.post(f"{server.address}upload/table?name=other.csv", data="A,B\n1,2\n")  # as another tab
     variable(page, "Region").drag_to(page.locator(".lane").first)
     expect_graph(page, stages := "stages { Age Region; Offer; Visits; Bought }")
 

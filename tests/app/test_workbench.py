@@ -9,7 +9,9 @@ import pytest
 
 import askcause as ac
 from askcause.app.exports import exported
-from askcause.app.keeping import safe_name
+from askcause.app.job import Job
+from askcause.app.keeping import keep_record, read_record, safe_name
+from askcause.app.records import OUTCOME, Outcome
 from askcause.app.workbench import FOLDER, Workbench
 from askcause.cli import main
 
@@ -59,6 +61,51 @@ def test_a_second_workbench_on_the_same_table_is_caught_up_with(data):
     started(data).write("Age -> Offer -> Bought")
     first.look()
     assert text_of(first) == "Age -> Offer -> Bought"
+
+
+def test_each_tab_works_on_its_own_table_and_on_the_graph_as_last_saved(data, shop, tmp_path):
+    workbench = started(data, "Age -> Offer")
+    first = workbench.project.folder
+    shop.write_csv(other := tmp_path / "other.csv")
+    workbench.receive("table", other)
+    (first / "graph.txt").write_text("Region -> Offer")
+    workbench.turn_to(first.name)
+    workbench.edit("connect", a="Age", b="Region")
+    assert ac.Graph.read(first / "graph.txt") == ac.Graph.parse("Age -> Region -> Offer")
+    workbench.turn_to("other")
+    assert text_of(workbench) == ""
+
+
+def test_text_with_a_mistake_is_neither_drawn_over_nor_ignored(data):
+    workbench = started(data, "Offer -> Bought")
+    workbench.write(typed := "Age -> Offer -> Bought; Age ->")
+    with pytest.raises(ac.InputError, match="has a mistake"):
+        workbench.edit("move", name="Offer", place=(9, 9))
+    with pytest.raises(ac.InputError, match="has a mistake"):
+        workbench.ask("effect", {"treatment": "Offer", "on": "Bought"})
+    assert text_of(workbench) == typed
+
+
+@pytest.mark.parametrize("name", ["parts", "parts/*.parquet"])
+def test_a_file_added_to_a_table_outdates_its_answers(name, shop, tmp_path):
+    (tmp_path / "parts").mkdir()
+    shop.write_parquet(tmp_path / "parts" / "1.parquet")
+    workbench = Workbench.start(str(tmp_path / name), None, str(tmp_path / FOLDER))
+    before = workbench.project.columns.fingerprint
+    shop.write_parquet(tmp_path / "parts" / "2.parquet")
+    workbench.look()
+    assert table_of(workbench)["rows"] == 2 * shop.height
+    assert workbench.project.columns.fingerprint != before
+
+
+def test_a_crash_while_scoring_is_told_beside_the_finding(tmp_path):
+    keep_record(tmp_path / OUTCOME, Outcome("It works."))
+    job = Job(tmp_path)  # with no question to read, its process fails
+    while job.running:
+        time.sleep(0.01)
+    outcome = read_record(tmp_path / OUTCOME, Outcome)
+    assert outcome.finding == "It works."
+    assert "ended unexpectedly" in outcome.problem
 
 
 def test_work_moves_with_its_table_and_no_two_tables_share_it(data, shop, tmp_path):

@@ -1,6 +1,7 @@
 """The list of answers. Each has a folder, and what is in that folder says how far it got."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ class Answers:
     def delete(self, key: str) -> None:
         self.asked(key)
         self.cancel(key)
-        with writing_in(self.folder):
+        with writing_in(self.folder), suppress(FileNotFoundError):
             shutil.rmtree(self.folder / key)
         del self._asked[key]
 

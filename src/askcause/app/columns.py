@@ -1,5 +1,6 @@
 """What the page says of each column. They are read one by one in the background, so the page never waits."""
 
+import glob
 import hashlib
 import threading
 from pathlib import Path
@@ -44,6 +45,7 @@ class Columns:
         self.problem: str | None = None
         self.rows: int | None = None
         self.warnings: list[str] = []
+        self._data, self._parts = data, _parts_of(data)
         self._files: tuple[Path, ...] = (data,)
         self._versions = versions_of(*self._files)
         try:
@@ -67,8 +69,8 @@ class Columns:
 
     @property
     def outdated(self) -> bool:
-        """Whether another program has saved the table since it was read."""
-        return versions_of(*self._files) != self._versions
+        """Whether another program has saved the table, or added a file to it, since it was read."""
+        return versions_of(*self._files) != self._versions or _parts_of(self._data) != self._parts
 
     @property
     def busy(self) -> bool:
@@ -113,6 +115,13 @@ class Columns:
             "levels": column.levels and [_as_choice(level) for level in column.levels[:_MOST_CHOICES]],
             **(_by_level(filled, name) if column.levels else _by_bin(filled, name)),
         }
+
+
+def _parts_of(data: Path) -> set[Path]:
+    """The files of a folder, or those that a pattern matches."""
+    if data.exists():
+        return set(data.rglob("*.parquet"))
+    return set(map(Path, glob.glob(str(data), recursive=True)))  # noqa: PTH207
 
 
 def _as_choice(level: object) -> object:

@@ -49,15 +49,22 @@ class Guarded(RequestHandler):
         refused = "Open the whole address that `askcause open` printed. It changes at each start."
         self.finish(refused if status_code == 403 else f"{status_code} {self._reason}")
 
+    def on_its_table(self, work: Callable[[], Done]) -> Done:
+        self.workbench.turn_to(self.get_query_argument("table", None))
+        return work()
+
     async def in_turn(self, work: Callable[[], Done]) -> Done:
         return await asyncio.get_running_loop().run_in_executor(self.settings["thread"], work)
+
+    async def fetch(self, work: Callable[[], Done]) -> Done:
+        return await self.in_turn(lambda: self.on_its_table(work))
 
     async def reply(self, work: Callable[[], Any]) -> None:
         """The state after the work, with its `result` or its `problem`. A refusal is no failure of HTTP."""
 
         def done() -> bytes:
             try:
-                said = {"result": work()}
+                said = {"result": self.on_its_table(work)}
             except AskcauseError as error:
                 said = {"problem": str(error)}
             except Exception as error:
@@ -99,7 +106,7 @@ class Action(Guarded):
 class Export(Guarded):
     async def get(self, suffix: str) -> None:
         try:
-            self.write(await self.in_turn(lambda: exported(self.workbench.project, suffix)))
+            self.write(await self.fetch(lambda: exported(self.workbench.project, suffix)))
             self.set_header("Content-Type", "application/octet-stream")
         except AskcauseError as error:
             self.write({"problem": str(error)})
@@ -107,7 +114,7 @@ class Export(Guarded):
 
 class AnswerFile(Guarded):
     async def get(self, key: str, name: str) -> None:
-        if (file := await self.in_turn(lambda: self.workbench.answer_file(key, name))) is None:
+        if (file := await self.fetch(lambda: self.workbench.answer_file(key, name))) is None:
             raise HTTPError(404)
         await self.send_file(file)
 

@@ -7,7 +7,9 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from askcause.app.keeping import keep_record
+from msgspec.structs import replace
+
+from askcause.app.keeping import keep_record, read_record
 from askcause.app.records import OUTCOME, Outcome
 
 _LOG = "log.txt"
@@ -71,6 +73,7 @@ class Job:
             return process.wait()
 
     def _note_crash(self) -> None:
-        if not (self._folder / OUTCOME).exists():
-            problem = f"The work ended unexpectedly, perhaps for want of memory. See {self._folder / _LOG}."
-            keep_record(self._folder / OUTCOME, Outcome(problem=problem))
+        """A finding stands, if it was only the scoring of rows that failed."""
+        outcome = read_record(self._folder / OUTCOME, Outcome) or Outcome()
+        problem = f"The work ended unexpectedly, perhaps for want of memory. See {self._folder / _LOG}."
+        keep_record(self._folder / OUTCOME, replace(outcome, problem=outcome.problem or problem))

@@ -56,6 +56,12 @@ class Project:
     def sketch(self) -> Sketch:
         return self.kept.sketch
 
+    def agreed_sketch(self) -> Sketch:
+        """While the text has a mistake, an edit would discard it and an answer would ignore it."""
+        if self.kept.typed is not None:
+            raise InputError("The graph's text has a mistake. Under Graph, mend it or press Undo first.")
+        return self.sketch
+
     def change(self, **fields: Any) -> None:
         kept = replace(self.kept, **fields)
         if kept.sketch.text != self.sketch.text or not (self.folder / GRAPH).exists():

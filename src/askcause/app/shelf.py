@@ -22,7 +22,7 @@ class Shelf:
         """The folder for a table that stays where it is, and the path to keep for it."""
         tables, path = self.tables(), self._path(data)
         known = (folder for folder in tables if tables[folder] == path)
-        free = (folder for folder in self._folders(data.name) if folder not in tables)
+        free = (folder for folder in self._folders(data.name) if not read_record(folder / RECORD, Kept))
         return next(itertools.chain(known, free)), path
 
     def take_in(self, file: Path) -> tuple[Path, str]:

@@ -72,6 +72,7 @@ class Workbench:
         busy = columns.busy or project.answers.busy  # first, or the page could miss the last news
         answers = project.answers.shown(kept.sketch.fingerprint, columns.fingerprint)
         table = {
+            "key": project.folder.name,
             "name": project.data.name,
             "rows": columns.rows,
             "names": columns.names,
@@ -89,6 +90,11 @@ class Workbench:
             "suggestions": graph_view.suggestions(kept, answers),
             "answers": answers,
         }
+
+    def turn_to(self, key: str | None) -> None:
+        """Before each request: to the table that its tab shows, as the disk has it now."""
+        self._current = next((one for one in self._opened.values() if one.folder.name == key), self._current)
+        self.look()
 
     def receive(self, what: str, file: Path) -> str | None:
         """Take a file that came through the page: a `table`, a `graph`, or a `model`, whose name it gives."""
@@ -150,7 +156,7 @@ class Workbench:
 
     @action
     def edit(self, how: str, **arguments: Any) -> None:
-        self.project.draw(EDITS[how](self.project.sketch, **arguments))
+        self.project.draw(EDITS[how](self.project.agreed_sketch(), **arguments))
 
     @action
     def write(self, text: str) -> None:
@@ -174,11 +180,10 @@ class Workbench:
 
     @action
     def ask(self, title: str, values: dict[str, Any]) -> str:
-        project, sketch = self.project, self.project.sketch
+        project, sketch = self.project, self.project.agreed_sketch()
         question_of(title, values)  # a mistake in the form is told at once
         if not sketch.text:
             raise InputError("A table alone cannot tell causes from effects. Draw the graph first.")
-        self.look()
         asked = records.Asked(
             title,
             values,

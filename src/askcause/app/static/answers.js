@@ -2,7 +2,7 @@
 
 import { button, counted, dialog, empty, notice, progress } from "./controls.js";
 import { h, part } from "./dom.js";
-import { act, fetched, show, state, stem, view } from "./store.js";
+import { act, address, fetched, show, state, stem, view } from "./store.js";
 
 const DOWNLOADS = { "answer.html": "Page", "numbers.csv": "Numbers", "scores.csv": "Scores", "answer.askcause": "Stored answer" };
 
@@ -53,7 +53,7 @@ function actions() {
   const answer = open();
   if (!answer) return null;
   const { key, finding, problem, files, earlier_graph, earlier_table } = answer;
-  const link = (file) => h("a.button", { href: `answers/${key}/${file}`, download: `${stem()}-${key}-${file}`, "data-key": file }, DOWNLOADS[file]);
+  const link = (file) => h("a.button", { href: address(`answers/${key}/${file}`), download: `${stem()}-${key}-${file}`, "data-key": file }, DOWNLOADS[file]);
   const changed = [earlier_graph && "the graph", earlier_table && "the table or its reading"].filter(Boolean).join(" and ");
   return [
     h(
@@ -77,7 +77,7 @@ function content() {
     return empty("No answers yet", "Every answer will stay here, with its picture and its warnings.", ask);
   }
   const { key, name, finding, problem, remedies } = answer;
-  if (finding) return h("iframe", { src: `answers/${key}/answer.html`, title: "The answer" });
+  if (finding) return h("iframe", { src: address(`answers/${key}/answer.html`), title: "The answer" });
   if (answer.progress) {
     return empty(name, "You can go on working. The answer will wait for you here.", progress(answer.progress, () => act("cancel", { key })));
   }
@@ -91,7 +91,7 @@ export const answersScreen = h(
   part("nav.side.list", () => [state.answers, open()?.key], () => [h("h2", "Answers"), state.answers.map(entry)]),
   h(
     "section.answer",
-    part("div.actions", open, actions),
+    part("div.actions", () => [state.folder, open()], actions),
     // A finished page is loaded once, whatever else changes.
     part("div.content", () => [state.folder, open()?.finding ? [open().key, open().time] : open()], content),
   ),

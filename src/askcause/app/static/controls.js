@@ -8,7 +8,10 @@ export function button(text, onclick, { kind = "", label, ...more } = {}) {
 }
 
 // `options` are [value, text] pairs, and `choose` is given the value as it was, not as text.
-export function select(label, options, chosen, choose, more = {}) {
+// A choice that is no longer offered is still shown, since it is what a form would send.
+export function select(label, offered, chosen, choose, more = {}) {
+  const gone = (chosen ?? null) !== null && !offered.some(([value]) => value === chosen);
+  const options = gone ? [...offered, [chosen, chosen]] : offered;
   const onchange = (event) => choose(options[event.target.selectedIndex][0]);
   return h(
     "select",

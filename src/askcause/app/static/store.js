@@ -9,6 +9,7 @@ const STOPPED = "The workbench is not running. Your work is kept: start `askcaus
 
 export const state = {};
 export const view = {
+  table: null,
   screen: null,
   mode: null,
   selected: [],
@@ -28,13 +29,16 @@ export function show(changes = {}) {
   redraw();
 }
 
+// Every request names the table that this tab shows, since another tab may have opened another.
+export const address = (path, query = {}) => `${path}?${new URLSearchParams({ table: view.table ?? "", ...query })}`;
+
 let last = Promise.resolve();
 let poll;
 
 // Requests go one after another, so that no reply can bring back an older state.
-function post(path, body, at) {
+function post(path, body, { at, query } = {}) {
   last = last.then(async () => {
-    const reply = await fetch(path, { method: "POST", body })
+    const reply = await fetch(address(path, query), { method: "POST", body })
       .then((response) => response.json())
       .catch(() => ({ problem: STOPPED }));
     clearTimeout(poll);
@@ -47,10 +51,11 @@ function post(path, body, at) {
 }
 
 function take(news) {
-  const otherTable = state.folder && state.folder !== news.folder;
+  const otherTable = view.table && view.table !== news.table?.key;
   Object.assign(state, news);
   const names = new Set([...(state.table?.names ?? []), ...(state.graph?.nodes ?? []).map((node) => node.name)]);
   show({
+    table: news.table?.key,
     selected: view.selected.filter((name) => names.has(name)),
     ...(otherTable && { mode: null, edge: null, camera: null, drafts: {}, answer: null }),
   });
@@ -62,7 +67,7 @@ export const look = () => fetched("look");
 // Resolves to {result} or {problem}. The problem has been shown, near `at` if that is given.
 export function act(action, given = {}, at = null) {
   stopComplaining();
-  return post(`do/${action}`, JSON.stringify(given), at);
+  return post(`do/${action}`, JSON.stringify(given), { at });
 }
 
 export const edit = (how, given = {}, at = null) => act("edit", { how, ...given }, at);
@@ -77,7 +82,7 @@ export async function during(waiting, work) {
 export async function upload(what, file) {
   stopComplaining();
   if (file.size <= MOST_UPLOADED) {
-    return during(`Opening ${file.name}`, post(`upload/${what}?name=${encodeURIComponent(file.name)}`, file));
+    return during(`Opening ${file.name}`, post(`upload/${what}`, file, { query: { name: file.name } }));
   }
   const problem = `${file.name} is over 2 GB, the limit for the page. A table of any size opens with: askcause open FILE`;
   complain(problem);
@@ -85,7 +90,7 @@ export async function upload(what, file) {
 }
 
 export async function download(path, name) {
-  const response = await during(`Making ${name}`, fetch(path).catch(() => null));
+  const response = await during(`Making ${name}`, fetch(address(path)).catch(() => null));
   if (!response?.ok) return complain(STOPPED);
   if (response.headers.get("Content-Type").includes("json")) return complain((await response.json()).problem);
   h("a", { href: URL.createObjectURL(await response.blob()), download: name }).click();

@@ -26,8 +26,9 @@ function suggestion({ pair: [x, y], strength, arrows, matters }) {
 }
 
 function outcome({ finding, problem, missing, earlier_graph, earlier_table }) {
-  if (state.suggestions.length > 0) return h("ul.stack", state.suggestions.map(suggestion));
-  if (earlier_graph || earlier_table) return h("p.faint", "The graph or the table has changed since the last check.");
+  const outdated = (earlier_graph || earlier_table) && h("p.faint", "The graph or the table has changed since the last check.");
+  if (state.suggestions.length > 0) return [outdated, h("ul.stack", state.suggestions.map(suggestion))];
+  if (outdated) return outdated;
   if (problem) return notice("fault", problem);
   return finding && (missing.length > 0 ? h("p.faint", "You have dismissed every suggestion.") : h("p", finding));
 }

@@ -2,7 +2,7 @@
 
 import { notice } from "./controls.js";
 import { h, part } from "./dom.js";
-import { act, show, state } from "./store.js";
+import { act, address, show, state } from "./store.js";
 
 const PAUSE_MS = 250;
 let pause;
@@ -29,7 +29,7 @@ const area = h("textarea", {
   },
 });
 
-addEventListener("pagehide", () => unsent && navigator.sendBeacon("do/write", JSON.stringify({ text: area.value })));
+addEventListener("pagehide", () => unsent && navigator.sendBeacon(address("do/write"), JSON.stringify({ text: area.value })));
 document.addEventListener("showing", () => {
   if (state.graph && !unsent && area.value !== state.graph.text) area.value = state.graph.text;
 });
