@@ -18,7 +18,7 @@ import tools
 from designs import DESIGNS
 
 SAMPLES_BY_ROWS = {1_000: 200, 10_000: 100, 100_000: 40}
-MESSY_SAMPLES = 12
+MESSY_SAMPLES = 8
 
 
 def acic() -> list[dict[str, object]]:
