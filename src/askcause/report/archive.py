@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
 import polars as pl
 
 from askcause.core.errors import AskcauseError, InputError
@@ -20,7 +21,7 @@ _MANIFEST = "askcause.json"
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError),
-    *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
+    *(pl.exceptions.PolarsError, pl.exceptions.PanicException, msgspec.MsgspecError),
 )
 
 
