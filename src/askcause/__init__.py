@@ -12,6 +12,8 @@ __version__ = "1.0.0"
 
 _HOMES = {
     "core.errors": ("AskcauseError", "InputError", "NotIdentifiable"),
+    "core.between": ("Between",),
+    "core.time_to": ("TimeTo",),
     "discovery": ("discover",),
     "graph": ("Graph",),
     "identify.plans": ("Plan",),
@@ -24,15 +26,20 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from askcause.core.between import Between as Between
     from askcause.core.errors import AskcauseError as AskcauseError
     from askcause.core.errors import InputError as InputError
     from askcause.core.errors import NotIdentifiable as NotIdentifiable
+    from askcause.core.time_to import TimeTo as TimeTo
     from askcause.discovery import discover as discover
     from askcause.graph import Graph as Graph
     from askcause.identify.plans import Plan as Plan
     from askcause.network import Network as Network
     from askcause.questions.attribution import Attribution as Attribution
     from askcause.questions.base import plan as plan
+    from askcause.questions.best_action import BestAction as BestAction
+    from askcause.questions.bounds import Bounds as Bounds
+    from askcause.questions.change import Change as Change
     from askcause.questions.drivers import Drivers as Drivers
     from askcause.questions.effect import Effect as Effect
     from askcause.questions.mediation import Mediation as Mediation
@@ -40,6 +47,8 @@ if TYPE_CHECKING:
     from askcause.questions.response import Response as Response
     from askcause.questions.stored import load as load
     from askcause.questions.uplift import Uplift as Uplift
+    from askcause.questions.what_if import Shift as Shift
+    from askcause.questions.what_if import WhatIf as WhatIf
     from askcause.report.answer import Answer as Answer
     from askcause.study import Study as Study
 else:
