@@ -1,12 +1,13 @@
 """The flags that several commands share, each declared once, and how their text is read."""
 
-import csv
 from collections.abc import Collection, Sequence
 from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Group, Parameter
 
+from askcause.core.between import Between
 from askcause.core.errors import InputError
+from askcause.core.values import split as split
 
 QUESTION, METHOD, TABLE, OUTPUT = map(Group.create_ordered, ("Question", "Method", "Table", "Output"))
 
@@ -50,7 +51,13 @@ By: TypeAlias = Annotated[
     ),
 ]
 Where: TypeAlias = Annotated[
-    list[str] | None, flag(QUESTION, "NAME=VALUE", "Only the rows with these values.", several=True)
+    list[str] | None,
+    flag(
+        QUESTION,
+        "NAME=VALUE",
+        "Only these rows: a value, a list as Region=N,S or a range as Age=18..65 or Income=20000..",
+        several=True,
+    ),
 ]
 Through: TypeAlias = Annotated[list[str] | None, flag(QUESTION, "NAME", "The mediators.", several=True)]
 Instrument: TypeAlias = Annotated[
@@ -103,11 +110,6 @@ def names(tokens: Sequence[str] | None, known: Collection[str]) -> list[str] | N
     return [name for token in tokens for name in ([token] if token in known else split(token))]
 
 
-def split(token: str) -> list[str]:
-    """The parts of `a, b`. A part that holds a comma goes in double quotes."""
-    return [part.strip() for line in csv.reader(token.splitlines(), skipinitialspace=True) for part in line]
-
-
 def adjustment(tokens: Sequence[str] | None, known: Collection[str]) -> str | list[str]:
     """`adjust` as Python takes it."""
     if tokens is None:
@@ -118,6 +120,16 @@ def adjustment(tokens: Sequence[str] | None, known: Collection[str]) -> str | li
 def setting(token: str | None, treatments: Sequence[str]) -> Any:
     """A level or baseline: one value, or `1,0` for a joint intervention."""
     return tuple(split(token)) if token is not None and len(treatments) > 1 else token
+
+
+def condition(token: str) -> str | Between:
+    """A range, or text that only the table can tell for one value or a list of them."""
+    return Between.read(token) or token
+
+
+def conditions(tokens: Sequence[str] | None, known: Collection[str]) -> dict[str, str | Between] | None:
+    """`where` as Python takes it."""
+    return {name: condition(text) for name, text in (pairs("--where", tokens, known) or {}).items()} or None
 
 
 def pairs(option: str, tokens: Sequence[str] | None, known: Collection[str] = ()) -> dict[str, str] | None:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from askcause.cli import flags
-from askcause.cli.flags import QUESTION, flag, pairs, split
+from askcause.cli.flags import QUESTION, flag, split
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source
 from askcause.questions.response import Response
@@ -44,7 +44,7 @@ def response(
         on,
         at=None if at is None else values,
         by=source.names(by),
-        where=pairs("--where", where, source.variables),
+        where=flags.conditions(where, source.variables),
         event=event,
     )
     output.answer(lambda: source.ask(question, adjust=adjust, estimator=estimator), source.inputs)

@@ -1,5 +1,6 @@
 """Which of a variable's values a question means: its levels, its baseline and its event."""
 
+import csv
 import itertools
 import math
 import re
@@ -7,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from askcause.core.between import Between, Condition
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.core.notices import Notice
@@ -25,6 +27,7 @@ OWN_COLUMNS = {
 
 _YES = {"yes", "y", "true"}
 _NO = {"no", "n", "false"}
+_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
 _UNTREATED = re.compile(r"(no|none|false|control)\b|n$")
 
 
@@ -76,6 +79,34 @@ def find_value(name: str, given: object, values: Sequence[Value]) -> Value:
         return next((value for value in matches if value == given), matches[0])
     near = suggestion(str(given), [value for value in values if isinstance(value, str)])
     raise InputError(f"{name} has no value {given!r}. Its values are {listed(values, most=12)}.{near}")
+
+
+def find_condition(name: str, given: Condition, values: Sequence[Value]) -> Condition:
+    """A condition in the variable's own values. Text that is none of them may be `LOW..HIGH` or `A,B`."""
+    if isinstance(given, Between):
+        # A band may be named like a range.
+        bands = (one for one in values if isinstance(one, str) and one.count("..") == 1)
+        return next((band for band in bands if band.replace(" ", "") == given.token), given)
+    if isinstance(given, tuple):
+        found = tuple(dict.fromkeys(find_value(name, one, values) for one in given))
+        return found if len(found) > 1 else found[0]
+    try:
+        return find_value(name, given, values)
+    except InputError:
+        if not isinstance(given, str):
+            raise
+        if between := Between.read(given):
+            return between
+        # 1,5 and 1,000 may each be one number.
+        one_number = _THOUSANDS.fullmatch(given) or as_number(given.replace(",", ".")) in values
+        if one_number or len(parts := split(given)) < 2:
+            raise
+        return find_condition(name, tuple(parts), values)
+
+
+def split(token: str) -> list[str]:
+    """The parts of `a, b`. A part that holds a comma goes in double quotes."""
+    return [part.strip() for line in csv.reader(token.splitlines(), skipinitialspace=True) for part in line]
 
 
 def choose_event(name: str, values: Sequence[Value] | None, event: Value | None) -> Value | None:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 
+from askcause.core.between import Condition, described, meets
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Value
-from askcause.core.values import Arm, Comparison, choose_event, compare, find_value, group_columns, plain
-from askcause.core.words import listed, shown
+from askcause.core.values import Arm, Comparison, choose_event, compare, find_condition, group_columns, plain
+from askcause.core.words import listed
 from askcause.data.columns import MOST_DISCRETE_VALUES
 from askcause.exact.known import KnownNetwork, Settings
 
@@ -32,18 +34,12 @@ class Outcome:
         treatments: Sequence[str],
         arms: Sequence[Arm],
         by: Sequence[str],
-        where: Mapping[str, Value],
+        where: Mapping[str, Condition],
         treated: Mapping[str, Value],
     ) -> list[tuple[dict[str, Value], Floats]]:
         """Each group's cells in a table, with its mean under each arm, among those who were so `treated`."""
         network = self.network
-        for treatment in treatments:
-            if later := sorted(network.graph.descendants([treatment]).intersection([*by, *where])):
-                raise InputError(
-                    f"{later[0]} follows the treatment {treatment}, so those with one value of {later[0]} "
-                    "would be different people in each arm. In by and where, name only what it cannot change."
-                )
-        found = {name: find_value(name, value, network.values[name]) for name, value in where.items()}
+        found = checked_conditions(network, treatments, by, where)
         means = self.means(intervening(network, treatments, arms), len(arms), by, {**found, **treated})
         return [(dict(zip(group_columns(by).values(), group, strict=True)), means[group]) for group in means]
 
@@ -52,13 +48,11 @@ class Outcome:
         settings: Settings,
         worlds: int,
         by: Sequence[str] = (),
-        where: Mapping[str, Value] | None = None,
+        where: Mapping[str, Condition] | None = None,
     ) -> dict[tuple[Value, ...], Floats]:
         """For each group that can occur, the mean in each world."""
         values, where = self.network.values, where or {}
-        joint = self.network.worlds((*where, *by, self.name), settings, worlds)
-        for name, value in where.items():
-            joint = joint[:, values[name].index(value)]
+        joint = within(self.network, settings, worlds, (*by, self.name), where)
         numbers = np.array(
             [value if self.event is None else value == self.event for value in values[self.name]]
         )
@@ -68,12 +62,42 @@ class Outcome:
                 group = tuple(values[name][i] for name, i in zip(by, cell, strict=True))
                 means[group] = (shares * numbers).sum(axis=1) / shares.sum(axis=1)
         if not means:
-            conditions = listed(f"{name} = {shown(value)}" for name, value in where.items())
+            conditions = listed(f"{name} = {described(one)}" for name, one in where.items())
             raise InputError(
                 f"The network gives probability 0 to {conditions}, so there is nobody to ask about. "
                 "Choose other values."
             )
         return means
+
+
+def checked_conditions(
+    network: KnownNetwork, treatments: Sequence[str], by: Sequence[str], where: Mapping[str, Condition]
+) -> dict[str, Condition]:
+    """`where` in the network's own values. No treatment may sort people into the groups."""
+    for treatment in treatments:
+        if later := sorted(network.graph.descendants([treatment]).intersection([*by, *where])):
+            raise InputError(
+                f"{later[0]} follows the treatment {treatment}, so those with one value of {later[0]} "
+                "would be different people in each arm. In by and where, name only what it cannot change."
+            )
+    return {name: find_condition(name, given, network.values[name]) for name, given in where.items()}
+
+
+def within(
+    network: KnownNetwork,
+    settings: Settings,
+    worlds: int,
+    names: Sequence[str],
+    where: Mapping[str, Condition],
+) -> Floats:
+    """P(names, and that `where` holds) in each world."""
+    others = [name for name in where if name not in names]
+    axes = (*others, *names)
+    joint = network.worlds(axes, settings, worlds)
+    for name, condition in where.items():
+        met = meets(pl.Series(name, network.values[name]), condition)
+        joint = joint * met.reshape(-1, *[1] * (len(axes) - axes.index(name) - 1))
+    return np.asarray(joint.sum(axis=tuple(range(1, 1 + len(others)))))
 
 
 def intervening(network: KnownNetwork, treatments: Sequence[str], arms: Sequence[Arm]) -> Settings:

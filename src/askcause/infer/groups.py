@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from askcause.core.between import Between, Condition, described, meets, varying
 from askcause.core.errors import InputError
 from askcause.core.kinds import Ints, Mask, Value
-from askcause.core.values import find_value, group_columns
+from askcause.core.values import find_condition, group_columns
 from askcause.core.words import listed, shown
 from askcause.data.rows import Rows
 from askcause.infer.weighted import quantiles
@@ -35,32 +36,37 @@ class Group:
         return f" where {spelled(self.key)}" if self.key else ""
 
 
-def spelled(values: Mapping[str, Value | None]) -> str:
-    """`Profile = 1 and Region is blank`."""
+def spelled(values: Mapping[str, Condition | None]) -> str:
+    """`Profile = 1 and Region is blank and Age is at least 18`."""
     return " and ".join(
-        f"{name} is blank" if value is None else f"{name} = {shown(value)}" for name, value in values.items()
+        f"{name} {'=' if isinstance(one, Value) else 'is'} {described(one)}" for name, one in values.items()
     )
 
 
-def conditions(rows: Rows, where: Mapping[str, Value]) -> dict[str, Value]:
+def conditions(rows: Rows, where: Mapping[str, Condition]) -> dict[str, Condition]:
     """`where` in the table's own values. Some row must meet it."""
-    found = {
-        name: find_value(name, given, rows.frame[name].drop_nulls().unique().sort().to_list())
-        for name, given in where.items()
-    }
+    found = {name: own_condition(rows.frame[name], given) for name, given in where.items()}
     if not matching(rows, found).any():
+        if varying(found):
+            raise InputError(f"The table has no row where {spelled(found)}. Widen or drop a condition.")
         raise InputError(f"No row has {spelled(found)}. Drop a condition from where.")
     return found
 
 
-def matching(rows: Rows, values: Mapping[str, Value]) -> Mask:
+def own_condition(cells: pl.Series, given: Condition) -> Condition:
+    if isinstance(given, Between) and (cells.dtype.is_numeric() or cells.dtype.is_temporal()):
+        return given
+    return find_condition(cells.name, given, cells.drop_nulls().unique().sort().to_list())
+
+
+def matching(rows: Rows, values: Mapping[str, Condition]) -> Mask:
     found = np.ones(len(rows), dtype=bool)
     for name, value in values.items():
-        found &= rows.frame[name].eq_missing(value).to_numpy()
+        found &= meets(rows.frame[name], value)
     return found
 
 
-def groups_of(rows: Rows, by: Sequence[str], where: Mapping[str, Value]) -> list[Group]:
+def groups_of(rows: Rows, by: Sequence[str], where: Mapping[str, Condition]) -> list[Group]:
     inside = np.flatnonzero(matching(rows, where))
     asked = rows if len(inside) == len(rows) else rows.take(inside)
     if not by:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_orig
 
 import numpy as np
 
+from askcause.core.between import Between
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.core.words import listed, suggestion
@@ -24,7 +25,8 @@ Variables: TypeAlias = Annotated[str | Sequence[str], "variables"]
 """At least one, kept as a tuple."""
 AnyVariables: TypeAlias = Annotated[str | Sequence[str], "any_variables"]
 """The same, but it may be empty."""
-Conditions: TypeAlias = Annotated[Mapping[str, Value], "conditions"]
+Conditions: TypeAlias = Annotated[Mapping[str, Value | Between | Sequence[Value]], "conditions"]
+"""For each variable, a value, a range, or a list of which any will do."""
 Level: TypeAlias = Annotated[Value | Sequence[Value], "level"]
 """A value of the treatment, or one for each of several."""
 Levels: TypeAlias = Annotated[Sequence[Value | Sequence[Value]], "levels"]
@@ -59,7 +61,7 @@ class Parameter:
         if takes == "conditions":
             if not isinstance(given, Mapping):
                 raise InputError(f"{name} must be like {{'Region': 'North'}}, not {given!r}.")
-            return _Frozen({_name(name, key): _one(key, one) for key, one in given.items()}) or None
+            return _Frozen({_name(name, key): _condition(key, one) for key, one in given.items()}) or None
         value = _plain(given)
         if takes == "variable":
             return _name(name, value)
@@ -100,13 +102,15 @@ def _name(argument: str, given: object) -> str:
     return given
 
 
-def _one(name: str, given: object) -> Any:
-    if isinstance(value := _plain(given), tuple | dict):
+def _condition(name: str, given: object) -> Any:
+    value = _plain(given)
+    parts = value if isinstance(value, tuple) else ()
+    if value == () or isinstance(value, dict) or not all(isinstance(part, Value) for part in parts):
         raise InputError(
-            f"where takes one value of {name}, not {given!r}. Use by={name!r} for a row for each value, or "
-            "keep only the rows that you want in the table."
+            f"where takes a value of {name}, a list of its values or a range such as Between(10, None), "
+            f"not {given!r}."
         )
-    return value
+    return parts[0] if len(parts) == 1 else value
 
 
 def _plain(given: Any) -> Any:
