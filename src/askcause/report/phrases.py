@@ -33,6 +33,11 @@ def outcome(result: Result) -> str:
     return f"the probability that {result.on} is {shown(result.event)}"
 
 
+def in_points(result: Result) -> bool:
+    """Whether the outcome is a probability, which is shown in percent and its changes in points."""
+    return change_axis(result)[1] == 100
+
+
 def outcome_level(result: Result, value: float) -> str:
     """A value of the outcome: `56.9%` for a probability, else `4.52`."""
     return rounded(value, 4) if result.event is None else f"{_points(value)}%"

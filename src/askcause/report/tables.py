@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import polars as pl
 from rich.cells import cell_len
@@ -12,6 +12,8 @@ from rich.cells import cell_len
 from askcause.core.values import INTERVAL_COLUMNS
 from askcause.core.words import WIDTH, inert, rounded, shown
 from askcause.report.phrases import interval_name, tupled
+
+Unit: TypeAlias = Literal["change", "level"]
 
 MOST_ROWS = 200
 NARROWEST_FOLDED = 12

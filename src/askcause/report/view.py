@@ -1,23 +1,28 @@
 """How an answer is shown. Each kind of answer has a view; its text and its page are both made from that."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from askcause.core.values import INTERVAL_COLUMNS
 from askcause.core.words import listed
 from askcause.graph.picture import plot_graph
 from askcause.identify.plans import Plan, outline
+from askcause.report.assumptions import plain_assumptions
+from askcause.report.brief import Brief, sign_of
 from askcause.report.phrases import grouped
 from askcause.report.result import Result
+from askcause.report.tables import Unit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SAMPLING = ("std_error", "conf_low", "conf_high", "n")
+_MEANS = ("mean_level", "mean_baseline")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +71,23 @@ class View(ABC):
     def table_note(self) -> str:
         """What the table's columns mean, for the reader of a page."""
         return ""
+
+    def units(self) -> Mapping[str, Unit]:
+        """The columns of its tables that hold a `change` in the outcome or a `level` of it.
+
+        A page shows those of a probability in points and in percent, as the finding does.
+        """
+        return dict.fromkeys(INTERVAL_COLUMNS, "change") | dict.fromkeys(_MEANS, "level")
+
+    def brief(self) -> Brief:
+        """What a report opens with."""
+        rows = self.result.table.to_dicts()
+        is_one_change = len(rows) == 1 and "estimate" in rows[0] and self.units().get("estimate") == "change"
+        return Brief(self.finding(), clear=bool(sign_of(rows[0])) if is_one_change else None)
+
+    def assumptions(self) -> list[str]:
+        """What must be true for the finding to hold, in everyday words."""
+        return plain_assumptions(self.result)
 
     def sections(self) -> list[Section]:
         """What follows the table. The method, the readings and the warnings are added to every answer."""

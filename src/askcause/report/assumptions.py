@@ -1,0 +1,62 @@
+"""What an answer rests on, in everyday words. The plan says the same exactly."""
+
+import re
+
+from askcause.core.words import listed
+from askcause.identify.plans import Plan
+from askcause.report.result import Result
+
+MOST_NAMED = 6
+GRAPH_HOLDS = "The graph, the analyst's map of what causes what, is right and leaves out no shared cause."
+# A plan's assumptions that speak to the analyst, by their first words.
+_REWORDED = {
+    "Nothing unrecorded causes variables of two different stages": "",
+    "The treatment's peers": "What is settled at the same stage as a change stays as it is. If the change "
+    "would alter that too, this part of its effect is left out.",
+    "The chance that moves": "Splitting an effect into parts takes a further assumption, which no experiment "
+    "can check.",
+}
+
+
+def plain_assumptions(result: Result) -> list[str]:
+    if result.exact:
+        return [
+            "The network's probabilities are right: the answer is worked out from them, not from a table."
+        ]
+    plans = [plan for plan in result.plans.values() if plan.has_effect]
+    further = dict.fromkeys(_reworded(text) for plan in plans for text in plan.assumptions)
+    return [_comparison(result.plan) if result.plan else GRAPH_HOLDS, *filter(None, further)]
+
+
+def is_experiment(plan: Plan) -> bool:
+    """Whether chance alone set all that the plan changes."""
+    return plan.adjusts and not plan.mediators and plan.graph.randomised.issuperset(plan.estimand.treatments)
+
+
+def _comparison(plan: Plan) -> str:
+    cause, on = listed(plan.estimand.treatments), plan.estimand.on
+    if not plan.has_effect:
+        return f"The graph, the analyst's map of what causes what, is right that {cause} cannot change {on}."
+    if is_experiment(plan):
+        return f"{cause} really was assigned at random, so the groups differ in nothing else but by chance."
+    if plan.route == "instrument":
+        instruments = listed(name for name, role in plan.roles.items() if role == "instrument")
+        return f"The influence of {instruments} on {on} is as good as random, and runs only through {cause}."
+    if plan.route == "frontdoor":
+        return (
+            f"The effect of {cause} on {on} runs only through {listed(plan.mediators)}, on which nothing "
+            "unrecorded acts that also acts on either of them."
+        )
+    if not plan.adjusts:
+        return GRAPH_HOLDS
+    if not plan.covariates:
+        return f"Nothing else sways both {cause} and {on}, so the groups can be compared as they are."
+    return (
+        f"Like is compared with like in {listed(plan.covariates, most=MOST_NAMED)}. Anything else that sways "
+        f"both {cause} and {on} would distort the answer, and the table cannot show whether something does."
+    )
+
+
+def _reworded(assumption: str) -> str:
+    plain = (text for opening, text in _REWORDED.items() if assumption.startswith(opening))
+    return next(plain, re.sub(r" \((monotonicity|exclusion)\)", "", assumption))

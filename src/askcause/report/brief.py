@@ -1,0 +1,136 @@
+"""What an answer tells a reader who will never open a plan: what to do, how much is at stake, and a chart."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from askcause.core.notices import Notice
+from askcause.core.values import as_number
+from askcause.core.words import shown
+from askcause.report import phrases
+from askcause.report.result import Result, Row
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One line of a chart.
+
+    Attributes:
+        estimate: A number, or the two ends of a range that holds no best guess.
+        note: A few words after the name, such as why there is no bar.
+        doubtful: Whether it is drawn in the colour of a warning.
+        rival: A second number to mark, which the chart's caption explains.
+    """
+
+    name: str
+    estimate: float | tuple[float, float] | None
+    low: float | None = None
+    high: float | None = None
+    note: str = ""
+    doubtful: bool = False
+    rival: float | None = None
+
+    @classmethod
+    def of(cls, name: str, row: Row, note: str = "", *, doubtful: bool = False) -> "Bar":
+        return cls(name, row["estimate"], row.get("conf_low"), row.get("conf_high"), note, doubtful)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Bars from `origin`, which fit a page of any width. `spell` writes a number in the `title`'s unit."""
+
+    title: str
+    bars: Sequence[Bar]
+    spell: Callable[[float], str]
+    origin: float = 0
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Brief:
+    """Write variables by their names: the page puts in the user's labels.
+
+    Attributes:
+        advice: What to do, or else the upshot, in one plain sentence. It opens the report.
+        stakes: Its size in a sentence: in counts where they help, and in money where a value was given.
+        clear: Whether the intervals bear the advice out; None where chance has no part in it.
+        points: A few plain lines to show beside the finding, such as the rules of a policy.
+        chart: The picture; by default the view's plot, which is otherwise folded away.
+        decides: Whether it is a decision, and so comes first in a report's opening.
+        doubts: The warnings that bear on the advice; by default all.
+        follow_up: The Python that made it from the question's answer, such as `.policy(cost=2).answer`.
+    """
+
+    advice: str
+    stakes: str = ""
+    clear: bool | None = None
+    points: Sequence[str] = ()
+    chart: Chart | None = None
+    decides: bool = False
+    doubts: Sequence[Notice] | None = None
+    follow_up: str = ""
+
+
+def sign_of(row: Row, origin: float = 0) -> int:
+    """1 or -1 where the row lies clear of `origin`, else 0. With no interval, the estimate decides."""
+    low, high = (row["estimate"] if row.get(end) is None else row[end] for end in ("conf_low", "conf_high"))
+    return 0 if low is None else int(low > origin) - int(high < origin)
+
+
+def quantity(result: Result) -> str:
+    """The outcome in everyday words: `the chance of Churn`, or `average Spend`."""
+    told = phrases.outcome(result)
+    if told == f"the mean of {result.on}":
+        return f"average {result.on}"
+    if told == f"the probability that {result.on} is {shown(result.event)}" and _is_yes(result):
+        return f"the chance of {result.on}"
+    return told.replace("the probability", "the chance", 1)
+
+
+def change_chart(result: Result, bars: Iterable[Bar], caption: str = "") -> Chart:
+    """Differences in the outcome, in the unit of the finding."""
+    unit = ", in percentage points" * phrases.in_points(result)
+    spell = partial(phrases.change, result, unit=False)
+    return Chart(f"Change in {quantity(result)}{unit}", list(bars), spell, caption=caption)
+
+
+def in_counts(result: Result, row: Row, rows: float | None) -> str:
+    """A difference in a probability as `about 80 fewer cases of Churn among these 1,470 (likely 60 to 100)`.
+
+    It is empty for a mean, whose total may have no meaning, and where the direction is unclear.
+    """
+    if not phrases.in_points(result) or not rows or not sign_of(row) or abs(row["estimate"]) * rows < 1.5:
+        return ""
+    cases = f"cases of {result.on}" if _is_yes(result) else f"with {result.on} “{shown(result.event)}”"
+    size, likely = _total(row, rows, math.copysign(1, row["estimate"]))
+    return (
+        f"about {size} {'more' if row['estimate'] > 0 else 'fewer'} {cases} among these {rows:,.0f}{likely}"
+    )
+
+
+def in_money(row: Row, rows: float) -> str:
+    """A gain for each row as `about 12,000 over these 1,470 rows (likely 8,100 to 16,000)`."""
+    size, likely = _total(row, rows)
+    return f"about {size} over these {rows:,.0f} rows{likely}"
+
+
+def roughly(number: float) -> str:
+    """To two digits, since a third would claim more than an estimate knows."""
+    if abs(number) < 10:
+        return f"{number:z.2g}"
+    return f"{round(number, 1 - math.floor(math.log10(abs(number)))):,.0f}"
+
+
+def _total(row: Mapping[str, float | None], rows: float, sign: float = 1) -> tuple[str, str]:
+    def whole(share: float) -> str:
+        total = sign * share * rows
+        return roughly(round(total) if abs(row["estimate"] or 0) * rows >= 1.5 else total)
+
+    ends = sorted(end for name in ("conf_low", "conf_high") if (end := row.get(name)) is not None)
+    likely = " to ".join(map(whole, ends if sign > 0 else ends[::-1]))
+    return whole(row["estimate"] or 0), likely and f" (likely {likely})"
+
+
+def _is_yes(result: Result) -> bool:
+    return as_number(result.event) == 1
