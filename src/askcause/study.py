@@ -114,9 +114,13 @@ class Study:
         """Plan the question, train its models, and answer it.
 
         Args:
-            adjust: `optimal`, `minimal`, or a list of columns, which is checked against the graph.
-            estimator: `auto` (doubly robust), `pdp`, or for `Uplift` `single_model` or `two_models`.
-            model: For `Attribution`, the model to explain.
+            question: Such as an `Effect`.
+            adjust: `optimal`, `minimal`, or a list of columns, as for `plan`.
+            estimator: `auto` is doubly robust. `pdp` is the outcome model's partial dependence, which has an
+                interval only where that model is cell means. For `Uplift`, `single_model` reads one outcome
+                model at both values and `two_models` fits one for each; they need a context that is a valid
+                adjustment set, and shrink nothing.
+            model: For `Attribution`, the model to explain, as for `audit`.
         """
         if not isinstance(question, Question):
             raise InputError(
@@ -139,16 +143,34 @@ class Study:
     ) -> "AuditAnswer":
         """Set what a model says about each variable beside its causal effect, and say why they differ.
 
-        `model` is a fitted scikit-learn, XGBoost, LightGBM or CatBoost model, or a function of a frame. With
-        none, the usual model of all observed variables is trained and audited. With `treatments`, only
-        those variables are judged.
+        A pipeline or a function gets the frame that the study got, with its types, the orders of its
+        categories and its time zones. One that refuses it is offered plain pandas columns, then categories,
+        then polars. From a file it gets what `pandas.read_csv` would give, unless its encoders list another
+        spelling (`01` for 1), or it refuses or ignores that one. A value with several spellings is set to the
+        commonest, and a category that a booster never saw is a blank.
+
+        A native XGBoost `Booster` predicts with every tree, and a scikit-learn wrapper stops at its
+        `best_iteration`; a file behaves as the one that saved it. Neither a `Booster` nor a file records
+        `missing`: give it with `booster.set_attr(missing="-999")` or `--missing=-999`.
+
+        Args:
+            model: A scikit-learn estimator or pipeline fitted on named columns (a classifier needs
+                `predict_proba`); an XGBoost, LightGBM or CatBoost model; or a function of a frame that gives
+                the event's probability or the mean. By default, LightGBM trained on all observed variables.
+            on: The outcome.
+            event: As for `Effect`.
+            treatments: Judge only these variables, which saves time on a wide table.
         """
         from askcause.questions.audit import Audit
 
         return cast("AuditAnswer", self.ask(Audit(on, event=event, treatments=treatments), model=model))
 
     def check(self, question: Question | None = None) -> "CheckAnswer":
-        """Test the independences that the graph implies, and whether any failure matters for `question`."""
+        """Test the independences that the graph implies, and whether any failure matters for `question`.
+
+        With a question, each edge that seems to be missing is added in every way that it could run (`->`,
+        `<-`, `<->`), one at a time, and the answer says whether the default plan stays valid.
+        """
         from askcause.questions.check import Check
 
         return cast("CheckAnswer", self.ask(Check(question)))

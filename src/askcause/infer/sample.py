@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from askcause.core.between import Condition
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Ints, Mask, Value
 from askcause.core.notices import Notice
@@ -51,7 +52,7 @@ class Sample:
     rows: Rows
     recorded: Floats
     event: Value | None
-    where: dict[str, Value]
+    where: dict[str, Condition]
     notices: tuple[Notice, ...]
 
     @cached_property

@@ -23,15 +23,17 @@ IMPACT_COLUMNS = dict(
 
 @dataclass(frozen=True)
 class Drivers(Question):
-    """The total effect of every observed variable, each by its own plan.
+    """The total effect of every observed variable, each by its own plan. Total effects do not add up.
 
     Args:
         on: The outcome.
         treatments: Only these variables.
-        baseline: The value to compare with, as `{name: value}`; for other variables, that of an `Effect`.
+        baseline: The value to compare with, as `{name: value}`; for other variables, that of an `Effect`. A
+            continuous variable goes from a named baseline to its farther quartile.
         rank: `effect`, the size of each contrast; or `impact`, how far the whole table's outcome would fall
-            if the rows at the level were set to the baseline.
-        event: The outcome's value whose probability is meant.
+            if the rows at the level were set to the baseline. So name as `baseline` the value that you would
+            move them to.
+        event: As for `Effect`.
     """
 
     title: ClassVar[str] = "drivers"
