@@ -1,8 +1,7 @@
 """For whom a treatment works, and the policy that follows."""
 
 import math
-import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -13,24 +12,37 @@ import polars as pl
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
-from askcause.data import Table, open_table
-from askcause.data.cluster import on_cluster
+from askcause.data import Table
 from askcause.infer.uplift.learners import ESTIMATORS
 from askcause.infer.uplift.model import Scorer
 from askcause.questions.base import Kind
+from askcause.questions.scoring import Scores, ScoringAnswer
 from askcause.questions.uplift.estimation import estimate_uplift
 from askcause.questions.uplift.policy import Stakes
 from askcause.questions.uplift.question import PolicySummary, Uplift, UpliftResult
 from askcause.questions.uplift.view import UpliftView, policy_section
-from askcause.report.answer import PlannedAnswer, refuse_reading
+from askcause.report.answer import PlannedAnswer
 from askcause.report.text import section_text
 
-__all__ = ["KIND", "Policy", "Uplift", "UpliftAnswer", "checked_stakes", "stakes_of"]
+__all__ = ["KIND", "Policy", "Uplift", "UpliftAnswer", "flagged_stakes"]
 
 
-class UpliftAnswer(PlannedAnswer):
+class UpliftAnswer(PlannedAnswer, ScoringAnswer):
+    """A row for each `fifth` of predicted uplift, 1 being the highest.
+
+    `estimate` is the effect measured on that fifth, and `predicted` what the model expected. The ranking is
+    called real if the interval for the top fifth less the bottom fifth lies above 0. Only rows that the
+    ranking had not seen are judged, so `n` adds up to four fifths of the table, and the table understates the
+    final model, which learns from every row.
+
+    The plot shows the fifths, the Qini curve (the gain from treating the highest uplift first) and how far
+    the prediction moves when one column is shuffled. That last panel and the printed segments describe the
+    model: a column that marks who responds need not be the cause of the response.
+    """
+
     _result: UpliftResult
     _view_class = UpliftView
+    _scoring_options = ("cost", "value")
 
     def predict(
         self,
@@ -42,16 +54,17 @@ class UpliftAnswer(PlannedAnswer):
     ) -> Floats:
         """The uplift of each row, in order.
 
+        Columns are matched by name and categories by value. A category or a blank that the study never held
+        is scored as the column's commonest value (a number's median), with a Python warning. Beyond the range
+        that the study saw, a number's prediction stays level. An uplift on a probability is within -1 to 1.
+
         Args:
             data: Anything that `Study` takes, with the context's columns; by default the study's own rows.
             types: As for `Study`, where a column's dates or decimal marks are ambiguous.
             sheet: The worksheet of an xlsx file.
             encoding: That of a text file; by default it is detected.
         """
-        uplift, unseen = self._scored(self._open(data, types=types, sheet=sheet, encoding=encoding))
-        for notice in unseen:
-            warnings.warn(notice.message, stacklevel=2)
-        return uplift
+        return self._applied(self._uplift, data, types=types, sheet=sheet, encoding=encoding)
 
     def policy(self, cost: float, value: float = 1) -> "Policy":
         """Treat the rows where `value` times the uplift is above `cost`.
@@ -62,44 +75,35 @@ class UpliftAnswer(PlannedAnswer):
         """
         return Policy(self, checked_stakes(cost, value))
 
-    def _open(self, data: Any, **reading: Any) -> Table:
-        if data is not None:
-            names = [column.name for column in self._scorer.columns]
-            return open_table(data, names, **reading)
-        if self._table is None:
-            raise InputError(
-                "A stored answer holds none of the study's rows. Pass the rows to score as data."
-            )
-        refuse_reading(reading)
-        return self._table
-
-    def _scored(self, table: Table) -> tuple[Floats, list[Notice]]:
-        scorer = self._scorer
-
-        def score() -> tuple[Floats, list[Notice]]:
-            if not scorer.columns:
-                return np.zeros(table.original().height), []
-            return scorer.score(table.read(scorer.columns))
-
-        return on_cluster(score) if table.in_dask else score()
-
     @property
-    def _scorer(self) -> Scorer:
-        scorer = self._result.fitted
-        if scorer is None:
-            raise InputError(
-                "This answer was made with a custom learner, whose models are never stored, so it cannot "
-                "score rows. Ask again without learner and save that answer, or predict before saving."
-            )
-        return scorer
+    def _reads(self) -> Sequence[str]:
+        return [column.name for column in self._models().columns]
+
+    def _scores(self, table: Table, **options: Any) -> Scores:
+        """With a cost, or the policy that the answer shows, also whom to treat."""
+        given: Mapping[str, Any] = options or self._result.policy or {}
+        stakes = flagged_stakes(given.get("cost"), given.get("value"))
+        uplift, unseen = self._uplift(table)
+        treat = {"treat": stakes.should_treat(uplift)} if stakes else {}
+        return Scores(pl.DataFrame({"uplift": uplift, **treat}), unseen)
+
+    def _uplift(self, table: Table) -> tuple[Floats, list[Notice]]:
+        scorer: Scorer = self._models()
+        if not scorer.columns:
+            return np.zeros(table.original().height), []
+        return scorer.score(table.read(scorer.columns))
 
 
 class Policy:
     """Whom to treat, at one cost and value. Print it for the rules and the gains.
 
     Attributes:
+        cost: Of treating one row.
+        value: Of one more unit of the outcome.
         share: The share of the study's rows that it treats.
         rules: A few conditions in words. Treating the rows that meet any of them comes close to `treat`.
+            They come from a tree of up to 10 leaves that mimics the model, and so, to about one percentage
+            point, do `share` and `agreement`.
         agreement: The share of the study's rows on which the rules and `treat` agree.
         gains: For each row of the table, over treating none and over treating all, measured on held-out rows.
         answer: The answer, with this policy in its text, its page, its JSON and its stored file.
@@ -138,10 +142,11 @@ class Policy:
         return section_text(policy_section(result), result.confidence)
 
 
-def stakes_of(answer: UpliftAnswer) -> Stakes | None:
-    """The cost and value of the policy that an answer shows, if it shows one."""
-    policy = answer._result.policy
-    return Stakes(policy["cost"], policy["value"]) if policy else None
+def flagged_stakes(cost: float | None, value: float | None) -> Stakes | None:
+    """Those of `--cost` and `--value`."""
+    if cost is None and value is not None:
+        raise InputError("--value decides whom to treat only beside --cost. Give that too; it may be 0.")
+    return None if cost is None else checked_stakes(cost, 1 if value is None else value)
 
 
 def checked_stakes(cost: float, value: float) -> Stakes:

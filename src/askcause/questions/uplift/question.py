@@ -23,7 +23,22 @@ from askcause.report.result import Result
 
 @dataclass(frozen=True)
 class Uplift(TreatmentQuestion):
-    """The effect of one level for each row, given its `context`: by default, what precedes the treatment."""
+    """Each row's own effect of one level, and whether the ranking of the rows is real.
+
+    It needs a discrete treatment, an adjustment set, and 25 rows and 5 clusters in each arm.
+
+    Args:
+        treatment: The variable to change.
+        on: The outcome.
+        level: The value to ask about. A treatment with more than two values needs it.
+        baseline: As for `Effect`.
+        context: The columns that the uplift may depend on, and all that new rows need: at least one, and no
+            consequence of the treatment. It need not be a valid adjustment set, since the confounders are
+            adjusted for while learning. By default every observed variable that the treatment does not
+            affect, if those are a valid set, and otherwise the optimal set. With `adjust`, it is the part
+            of that set which the treatment does not affect.
+        event: As for `Effect`.
+    """
 
     title: ClassVar[str] = "uplift"
     treatment: Treatment
