@@ -34,7 +34,7 @@ def test_calendar_parts_are_those_of_the_standard_library(moment):
 def test_a_ratio_is_a_sum_with_a_cut_of_zero(pairs):
     values = np.array(pairs, dtype=float)
     ratio = values[:, 0] / values[:, 1]
-    side, margin = Rule((Input(0), Input(1)), (1, -0.375), 0).compute(values)
+    side, margin = Rule((Input(0), Input(1)), (1, -0.375), ratio=True).compute(values)
     assert side.tolist() == (ratio > 0.375).tolist()
     assert (np.diff(margin[np.argsort(ratio)]) > -1e-12).all()
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
+from askcause.fit.sorting import places_among
 from askcause.fit.task import Features, evenly
 
 BINS = 12
@@ -19,7 +21,7 @@ def binned(x: Floats, bins: int) -> Ints:
     sample = np.sort(x[evenly(len(x), 2_000)])
     sample = sample[~np.isnan(sample)]
     edges = np.unique(sample[np.arange(1, bins) * len(sample) // bins]) if len(sample) else sample
-    return np.searchsorted(np.append(edges, np.inf), x)
+    return places_among(np.append(edges, np.inf), x)
 
 
 def coded(features: Features, column: int, bins: int = BINS) -> Ints:
@@ -40,6 +42,22 @@ def backfit(codes: Sequence[Ints], target: Floats, weight: Floats) -> tuple[Floa
     by_chance = np.array([((mass / (mass + SHRINKAGE)) ** 2).sum() for mass in masses])
     explained = parts**2 @ weight / (np.average(residual**2, weights=weight) or 1)
     return parts, (explained - by_chance) / np.sqrt(by_chance)
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """What a search looks into: a treatment as a number, or the outcome, and the columns that it is given."""
+
+    features: Features
+    values: Floats
+    weight: Floats
+    cluster: Ints | None
+    is_outcome: bool
+
+    @cached_property
+    def backfitted(self) -> tuple[Floats, Floats]:
+        codes = [coded(self.features, column) for column in range(len(self.features.categories))]
+        return backfit(codes, self.values, self.weight)
 
 
 def hinges(x: Floats) -> Iterator[Floats]:
@@ -75,23 +93,29 @@ class Span:
     @classmethod
     def of(cls, lines: Sequence[Floats], weight: Floats) -> "Span":
         """With an intercept."""
-        return cls(np.sqrt(weight)).including([np.ones(len(weight))]).including(lines)
+        intercept = np.sqrt(weight / weight.sum()).astype(np.float32)[None]
+        return cls(np.sqrt(weight), (intercept,)).including(lines)
 
     def including(self, lines: Sequence[Floats]) -> "Span":
         if not len(lines):
             return self
-        new: Floats = np.array([line * self.root_weight for line in lines], dtype=np.float32)
+        new = self._weighted(lines)
         new /= np.maximum(np.sqrt(np.einsum("ij,ij->i", new, new)), 1e-30)[:, None]
         self._project_out(new)
         sizes, directions = np.linalg.eigh(new @ new.T)
         kept = sizes > 1e-5
         return Span(self.root_weight, (*self.blocks, (directions[:, kept] / np.sqrt(sizes[kept])).T @ new))
 
-    def residuals(self, lines: Floats) -> Floats:
+    def residuals(self, lines: Floats | Sequence[Floats]) -> Floats:
         """Times the root of the weights, so that plain products of them are weighted ones."""
-        return self._project_out((lines * self.root_weight).astype(np.float32)).astype(float)
+        return self._project_out(self._weighted(lines)).astype(float)
+
+    def _weighted(self, lines: Floats | Sequence[Floats]) -> Floats:
+        weighted: Floats = np.array(lines, dtype=np.float32)
+        weighted *= self.root_weight.astype(np.float32)
+        return weighted
 
     def _project_out(self, lines: Floats) -> Floats:
         for block in self.blocks:
-            lines -= lines @ block.T @ block
+            lines -= np.dot((block @ lines.T).T, block)
         return lines

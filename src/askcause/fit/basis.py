@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
+from askcause.fit.sorting import interpolated, tallied
 from askcause.fit.task import Features
 
 MOST_LEVELS = 60
@@ -37,6 +38,10 @@ class Shape:
     points: tuple[float, ...] = ()
     heights: tuple[float, ...] = ()
 
+    def __hash__(self) -> int:
+        """Shapes are looked up often, and these few fields nearly always tell them apart."""
+        return hash((self.column, self.width, self.points[:1]))
+
     def codes(self, values: Floats) -> Ints:
         """Each row's group, or -1."""
         x = values[:, self.column]
@@ -45,14 +50,18 @@ class Shape:
 
 @dataclass(frozen=True)
 class Term:
-    """A product of shapes, with one penalty. Those of the `family` "free" have next to none."""
+    """A product of shapes, with one penalty: next to none if it is `free`. Searches extend a `product`."""
 
     shapes: tuple[Shape, ...]
-    family: str
+    role: Literal["plain", "free", "product"] = "plain"
 
     @functools.cached_property
     def width(self) -> int:
         return math.prod(shape.width for shape in self.shapes)
+
+    @property
+    def is_groups(self) -> bool:
+        return bool(self.shapes) and self.shapes[0].kind == "groups"
 
     def mapped(self, change: Callable[[Shape], Shape]) -> "Term":
         return replace(self, shapes=tuple(map(change, self.shapes)))
@@ -72,8 +81,7 @@ class Basis:
 
     def take(self, rows: Ints | slice) -> "Basis":
         """Some of the rows. Unless the table is huge, what one part expands is there for the others."""
-        values = self.values[rows] if isinstance(rows, slice) else self.values.T.take(rows, axis=1).T
-        part = Basis(values, self.precision)
+        part = Basis(_taken(self.values.T, rows).T, self.precision)
         part._source = (self, rows) if len(self.values) <= MOST_SHARED_ROWS else None
         return part
 
@@ -91,6 +99,22 @@ class Basis:
             np.multiply(left[:, None], last, out=matrix[start:end].reshape(len(left), len(last), -1))
         return matrix
 
+    def combined(self, terms: Sequence[Term], coefficients: Floats) -> Floats:
+        """`coefficients @ design(terms)`, without making the design. Terms may be groups."""
+        total, end = np.zeros(len(self.values)), 0
+        for term in terms:
+            start, end = end, end + term.width
+            sums = coefficients[start:end].astype(self.precision)
+            if term.is_groups:
+                sums = np.append(sums, 0)[term.shapes[0].codes(self.values)]
+            elif term.shapes:
+                *stem, last = map(self._expand, term.shapes)
+                sums = np.dot(sums.reshape(-1, len(last)), last)
+                for factor in reversed(stem):
+                    sums = np.einsum("ijn,jn->in", sums.reshape(-1, *factor.shape), factor)
+            total += sums.ravel()
+        return total
+
     def _expand(self, shape: Shape) -> Floats:
         # A curve of few waves is the top of the same curve with more.
         key = (shape.column, shape.kind, shape.points)
@@ -101,8 +125,8 @@ class Basis:
     def _rows_of(self, shape: Shape) -> Floats:
         """One row for each of the shape's numbers, which keeps them contiguous."""
         if self._source:
-            whole, rows = self._source[0]._expand(shape), self._source[1]
-            return whole[:, rows] if isinstance(rows, slice) else whole.take(rows, axis=1)
+            whole, rows = self._source
+            return _taken(whole._expand(shape), rows)
         x = self.values[:, shape.column]
         if shape.kind == "blank":
             return np.isnan(x)[None]
@@ -113,7 +137,7 @@ class Basis:
             expanded = low + (np.clip(x[None], least, greatest) - least) * ((high - low) / (greatest - least))
         else:
             expanded = np.empty((shape.width + 1, len(x)), self.precision)
-            expanded[0], expanded[1] = 1, np.interp(x, shape.points, shape.heights)
+            expanded[0], expanded[1] = 1, interpolated(x, np.array(shape.points), np.array(shape.heights))
             twice = 2 * expanded[1]
             for wave in range(2, shape.width + 1):
                 np.multiply(twice, expanded[wave - 1], out=expanded[wave])
@@ -123,6 +147,11 @@ class Basis:
         if (blank := np.isnan(x)).any():
             expanded[:, blank] = 0
         return np.asarray(expanded)
+
+
+def _taken(lines: Floats, rows: Ints | slice) -> Floats:
+    """Unchecked bounds make it twice as fast."""
+    return lines[:, rows] if isinstance(rows, slice) else lines.take(rows, axis=1, mode="clip")
 
 
 def design(terms: Sequence[Term], values: Floats) -> Floats:
@@ -136,26 +165,22 @@ def choose_terms(shapes: Sequence[Shape], treatments: int, most_columns: int) ->
     curves = [shape for shape in shapes if shape not in settable and shape.kind == "curve"]
     terms = [
         Term((), "free"),
-        *(Term((shape,), "dose" if shape.kind == "curve" else "free") for shape in settable),
-        *(Term((shape,), "straight") for shape in others),
+        *(Term((shape,), "plain" if shape.kind == "curve" else "free") for shape in settable),
+        *(Term((shape,)) for shape in others),
     ]
 
     def room() -> int:
         return most_columns - total_width(terms)
 
     bent = {shape.column for shape in shapes if shape.kind == "curve"}
-    squares = [
-        Term((tamed(shape),) * 2, "square")
-        for shape in shapes
-        if shape.kind == "line" and shape.column in bent
-    ]
+    squares = [Term((tamed(shape),) * 2) for shape in shapes if shape.kind == "line" and shape.column in bent]
     straight = [shape for shape in settable if shape.kind != "curve"]
     pairs = [*itertools.combinations(straight, 2), *itertools.product(straight, others)]
-    for family in (squares, [Term(pair, "modifier") for pair in pairs]):
+    for family in (squares, [Term(pair) for pair in pairs]):
         if total_width(family) <= room():
             terms += family
     if curves and (waves := room() // len(curves)) > 2:
-        terms += [Term((coarser(curve, waves),), "curve") for curve in curves]
+        terms += [Term((coarser(curve, waves),)) for curve in curves]
     return tuple(terms)
 
 
@@ -176,10 +201,10 @@ def shapes_of(features: Features, weight: Floats, waves: int = 0, marks: int = 0
         filled = ~np.isnan(x)
         if filled.any() and not filled.all():
             yield Shape(column, "blank")
-        distinct, position = np.unique(x[filled], return_inverse=True)
+        distinct, mass = tallied(x[filled], weight[filled])
         if len(distinct) < 2:
             continue
-        mass = np.bincount(position, weight[filled]).astype(float) + 1e-12
+        mass += 1e-12
         if categories:
             most = len(distinct)
             if column >= features.treatments and categories > MOST_LEVELS:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lightgbm import Booster, Dataset
 
 TREES_A_ROUND = 10
+TRIAL_TREES, TRIAL_FOLDS = 3, 5
 MOST_ROUNDS = 100
 PATIENCE = 3
 LEAST_GAIN = 2e-4
@@ -25,6 +26,7 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
     """Trees for each fold that correct its `starts`, or None where no tree helps.
 
     All folds stop together, at their least total held-out loss. That one number is all that they share.
+    Most often the first model has left nothing to find, which a few trees in a few folds are enough to show.
     """
     import lightgbm
 
@@ -41,22 +43,27 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
         booster = lightgbm.Booster(settings, part(*fold.training(task.weight), start))
         return booster.add_valid(part(judge.rows, judge.held_weight(task.weight), start), "held out")
 
-    def grown(booster: "Booster", judge: Fold) -> float:
+    def grown(booster: "Booster", judge: Fold, trees: int) -> float:
         booster.reset_parameter({"verbosity": -1})  # LightGBM keeps this setting for each thread
-        for _ in range(TREES_A_ROUND):
-            booster.update()
+        for _ in range(trees - booster.current_iteration()):
+            if booster.update():  # no split is left
+                break
         return float(booster.eval_valid()[0][2] * judge.held_weight(task.weight).sum())
 
+    def loss_with(trees: int) -> float:
+        return sum(side_by_side(grown, boosters, judges, itertools.repeat(trees)))
+
     judges = [_judge(fold) for fold in folds]
-    losses = [sum(map(_loss, itertools.repeat(task), judges, starts))]
-    boosters = side_by_side(planted, folds, judges, starts)
-    best = 0
-    while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS:
-        losses.append(sum(side_by_side(grown, boosters, judges)))
+    without = list(map(_loss, itertools.repeat(task), judges, starts))
+    boosters = side_by_side(planted, folds[:TRIAL_FOLDS], judges, starts)
+    if loss_with(TRIAL_TREES) > sum(without[:TRIAL_FOLDS]) * (1 - LEAST_GAIN * TRIAL_TREES / TREES_A_ROUND):
+        return [None] * len(folds)
+    boosters += side_by_side(planted, *(each[TRIAL_FOLDS:] for each in (folds, judges, starts)))
+    losses, best = [sum(without)], 0
+    while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS and losses[-1] <= losses[0]:
+        losses.append(loss_with(len(losses) * TREES_A_ROUND))
         if losses[-1] < losses[best] * (1 - LEAST_GAIN):
             best = len(losses) - 1
-        elif not best and losses[-1] > losses[0]:
-            break  # trees that do harm before any good have nothing to find
     if not best:
         return [None] * len(folds)
     texts = [booster.model_to_string(num_iteration=best * TREES_A_ROUND) for booster in boosters]

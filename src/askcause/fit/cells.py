@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
+from askcause.fit.sorting import ranked
 from askcause.fit.task import Task
 
 FEWEST_IN_A_CELL = 5
@@ -75,9 +76,22 @@ def fit_cell_means(task: Task, count: Floats, cluster: Ints | None) -> CellMeans
 
 def cell_numbers(values: Floats) -> tuple[Ints, Ints]:
     """A number for each row that equal rows share, and the first row of each number. NaN equals NaN."""
-    cell = np.zeros(len(values), dtype=np.int64)
-    first = np.zeros(min(len(values), 1), dtype=np.int64)
+    cell, span = np.zeros(len(values), dtype=np.int64), 1
     for column in values.T:
-        distinct, position = np.unique(column, return_inverse=True)
-        _, first, cell = np.unique(cell * len(distinct) + position, return_index=True, return_inverse=True)
+        if span > len(values):
+            cell, span = _renumbered(cell, span)
+        distinct, place = ranked(column)
+        cell, span = cell * len(distinct) + place, span * len(distinct)
+    cell, span = _renumbered(cell, span)
+    first = np.full(span, len(cell))
+    np.minimum.at(first, cell, np.arange(len(cell)))
     return cell, first
+
+
+def _renumbered(cell: Ints, span: int) -> tuple[Ints, int]:
+    """Numbers below `span` in the same order with no gaps, and how many there are."""
+    if span > 8 * len(cell):
+        distinct, cell = np.unique(cell, return_inverse=True)
+        return cell, len(distinct)
+    used = np.bincount(cell) > 0
+    return (used.cumsum() - 1)[cell], int(used.sum())

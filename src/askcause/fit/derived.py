@@ -112,13 +112,14 @@ class Input:
 class Rule:
     """Whether a weighted sum passes a cut, and by what margin. A blank input leaves both blank.
 
-    One form serves for scores, differences and ratios: a / b > 0.4 is a - 0.4 b > 0. With a cut of 0 the
-    margin is relative, and so in the order of the ratio. A product is a sum of logarithms.
+    One form serves for scores, differences and ratios: a / b > 0.4 is a - 0.4 b > 0. The margin of such a
+    `ratio` is relative, and so in its order. A product is a sum of logarithms.
     """
 
     inputs: tuple[Input, ...]
     weights: tuple[float, ...]
-    cut: float
+    cut: float = 0.0
+    ratio: bool = False
 
     @property
     def columns(self) -> tuple[int, ...]:
@@ -133,9 +134,8 @@ class Rule:
 
     def margin(self, covariates: Floats) -> Floats:
         terms = [weight * one.read(covariates) for one, weight in zip(self.inputs, self.weights, strict=True)]
-        if self.cut or len(terms) == 1:
-            return np.asarray(sum(terms) - self.cut)
-        return np.asarray(sum(terms) / np.maximum(sum(map(np.abs, terms)), 1e-300))
+        margin = sum(terms) - self.cut
+        return np.asarray(margin / np.maximum(sum(map(np.abs, terms)), 1e-300) if self.ratio else margin)
 
     def compute(self, covariates: Floats) -> list[Floats]:
         """The margin of a single column would only repeat that column."""

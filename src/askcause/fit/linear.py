@@ -22,27 +22,23 @@ FIRST_VARIANCE = 0.02
 FREE_VARIANCE = 100.0
 IDLE = 0.05  # degrees of freedom
 SMALL_CHANGE = 1.0  # of any row's log-odds
-ROWS_AT_ONCE = 8_192
+SEPARATED = 0.1  # the furthest that any row's probability is from what happened
+ROWS_MULTIPLIED_AT_ONCE = 1_024  # so that they stay in the processor's cache
+ROWS_SCORED_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """The terms of the family `groups` come last."""
-
     terms: tuple[Term, ...]
     coefficients: Floats
 
     def score(self, values: Floats, basis: Basis | None = None) -> Floats:
         """The linear predictor: the mean, or the log-odds. `basis` is one of these same rows."""
-        dense = [term for term in self.terms if term.family != "groups"]
-        scores, end = np.empty(len(values)), total_width(dense)
-        for start in range(0, len(values), ROWS_AT_ONCE):
-            part = slice(start, start + ROWS_AT_ONCE)
-            matrix = (basis.take(part) if basis else Basis(values[part])).design(dense)
-            scores[part] = self.coefficients[:end].astype(matrix.dtype) @ matrix
-        for term in self.terms[len(dense) :]:
-            start, end = end, end + term.width
-            scores += np.append(self.coefficients[start:end], 0)[term.shapes[0].codes(values)]
+        scores = np.empty(len(values))
+        for start in range(0, len(values), ROWS_SCORED_AT_ONCE):
+            rows = slice(start, start + ROWS_SCORED_AT_ONCE)
+            part = basis.take(rows) if basis else Basis(values[rows])
+            scores[rows] = part.combined(self.terms, self.coefficients)
         return scores
 
 
@@ -60,17 +56,17 @@ def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequenc
     ridge.fit(terms, steps=4)
     for _ in range(SEARCHES):
         kept, residual = ridge.working_terms(), task.target - ridge.fitted()
-        terms = [
-            *kept,
-            *called_for(task, basis, residual, factors, kept, max(most - total_width(kept), most // 4)),
-        ]
-        if terms == kept:
+        if task.binary and np.abs(residual).max() < SEPARATED:  # nothing is left to find, only to sharpen
+            ridge.fit(kept, steps=2)
+            continue
+        room = max(most - total_width(kept), most // 4)
+        if not (products := called_for(task, basis, residual, factors, kept, room)):
             break
-        ridge.fit(terms, steps=2)
+        ridge.fit([*kept, *products], steps=2)
     if task.features.treatments:  # what is shrunk from a group's intercept would be left to confound
         ridge.group_variance[:] = FREE_VARIANCE
     ridge.fit(ridge.working_terms(), steps=1, updates=1)
-    groups = [Term((shape,), "groups") for shape in ridge.group_shapes]
+    groups = [Term((shape,)) for shape in ridge.group_shapes]
     return Linear((*ridge.terms, *groups), np.append(ridge.coefficients, ridge.intercepts))
 
 
@@ -95,11 +91,11 @@ class _Ridge:
 
     def working_terms(self) -> list[Term]:
         pairs = zip(self.terms, self.freedom, strict=True)
-        return [term for term, freedom in pairs if freedom > IDLE or term.family == "free"]
+        return [term for term, freedom in pairs if freedom > IDLE or term.role == "free"]
 
     def fit(self, terms: Sequence[Term], steps: int, updates: int = 3) -> None:
         learnt, earlier = dict(zip(self.terms, self.variance, strict=True)), self._earlier_places(terms)
-        first = [FREE_VARIANCE if term.family == "free" else FIRST_VARIANCE for term in terms]
+        first = [FREE_VARIANCE if term.role == "free" else FIRST_VARIANCE for term in terms]
         self.terms, self.variance = tuple(terms), np.array(list(map(learnt.get, terms, first)))
         matrix, target, weight = self.basis.design(terms), self.task.target, self.task.weight
         for step in range(steps):
@@ -146,7 +142,7 @@ class _Ridge:
 
     def _solve_and_learn(self, gram: Floats, moments: Floats, updates: int) -> None:
         term_of = np.repeat(np.arange(len(self.terms)), [term.width for term in self.terms])
-        free = [term.family == "free" for term in self.terms]
+        free = [term.role == "free" for term in self.terms]
         for _ in range(updates):
             posterior = Posterior.of(gram, self.variance[term_of])
             self.coefficients = posterior.mean(moments)
@@ -159,8 +155,8 @@ def _gram(matrix: Floats, weight: Floats, known: Floats, places: Ints) -> Floats
     """The rows of `matrix` that have `places` in a `known` Gram matrix are not multiplied again."""
     old, new = np.flatnonzero(places >= 0), np.flatnonzero(places < 0)
     products = np.zeros((len(new), len(matrix)))
-    for start in range(0, len(weight) if len(new) else 0, ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
+    for start in range(0, len(weight) if len(new) else 0, ROWS_MULTIPLIED_AT_ONCE):
+        rows = slice(start, start + ROWS_MULTIPLIED_AT_ONCE)
         if len(old):
             products += (matrix[new, rows] * weight[rows].astype(np.float32)) @ matrix[:, rows].T
         else:  # a symmetric product takes half the time

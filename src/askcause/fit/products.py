@@ -22,7 +22,7 @@ def called_for(
     if len(shapes) < 2:
         return []
     factors = [Term((shape,), "product") for shape in shapes]
-    stems = [*factors, *(term for term in terms if term.family == "product")]
+    stems = [*factors, *(term for term in terms if term.role == "product")]
     z = _score_tests(task, basis, residual, stems, factors)
     # About the largest that so many idle candidates would give. A false one costs little: it gets a penalty.
     by_chance = np.sqrt(2 * np.log(z.size / 2)) - 0.5
@@ -55,7 +55,9 @@ def _score_tests(
     # Halfway to the pooled variance: a row's own square is too noisy for a rare term.
     variance = (residual**2 + np.average(residual**2, weights=weight)) / 2
     scores = left @ (right * (weight * residual).astype(np.float32)).T
-    variances = left**2 @ (right**2 * (weight * variance).astype(np.float32)).T
+    left *= left
+    left *= np.sqrt(weight * variance).astype(np.float32)
+    variances = np.vstack([right @ right.T, left[len(right) :] @ right.T])  # symmetry halves the first
     squares = scores.astype(float) ** 2 / (variances.astype(float) + 1e-30)
     for axis, width in enumerate(widths):
         squares = np.add.reduceat(squares, np.cumsum(width) - width, axis=axis)

@@ -8,6 +8,7 @@ import numpy as np
 from askcause.core.kinds import Floats, Ints
 
 MOST_CROSSED_GROUPS = 1_000
+MOST_INVERTED_WHOLE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,18 +21,31 @@ class Posterior:
     @classmethod
     def of(cls, gram: Floats, variances: Floats) -> "Posterior":
         """Cholesky's factor is as exact for huge and tiny prior variances as for like ones."""
-        from scipy.linalg.lapack import dpotrf, dtrtri
+        from scipy.linalg.lapack import dpotrf
 
         precision = gram.T.copy(order="F")
         np.fill_diagonal(precision, (np.diag(gram) + 1 / variances) * (1 + 1e-10))
         factor, failed = dpotrf(precision, lower=True, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("A Gram matrix is not positive definite.")
-        root = dtrtri(factor, lower=True, overwrite_c=True)[0]
+        root = _inverse(factor)
         return cls(root, np.maximum(1 - np.einsum("ij,ij->j", root, root) / variances, 1e-12))
 
     def mean(self, moments: Floats) -> Floats:
         return np.asarray(self.root.T @ (self.root @ moments))
+
+
+def _inverse(lower: Floats) -> Floats:
+    """Of a triangular matrix, in place and by halves: matrix products are faster than LAPACK's routine."""
+    from scipy.linalg.lapack import dtrtri
+
+    if len(lower) <= MOST_INVERTED_WHOLE:
+        lower[:] = dtrtri(lower, lower=True)[0]
+    else:
+        half = len(lower) // 2
+        first, second = _inverse(lower[:half, :half]), _inverse(lower[half:, half:])
+        lower[half:, :half] = -(second @ lower[half:, :half] @ first)
+    return lower
 
 
 class GroupEffects:

@@ -16,7 +16,7 @@ LEAST_Z = 3.0
 
 
 class Score:
-    """The rule on some of `inputs` at which `target` jumps, beyond what `span` explains.
+    """The rule on some of `inputs` at which the `residual` that `span` leaves jumps.
 
     The jump may differ in the rows that each of `gates` marks, as where two conditions must both be met.
     The last weight is the constant's. Where it can be dropped, the rule is a ratio; dates have none.
@@ -27,8 +27,8 @@ class Score:
         values: Floats,
         inputs: Sequence[Input],
         dated: Sequence[bool],
-        target: Floats,
         span: Span,
+        residual: Floats,
         gates: Sequence[Floats],
     ) -> None:
         readings = np.array([one.read(values) for one in inputs])
@@ -38,10 +38,10 @@ class Score:
         spread = readings.std(axis=1)
         self.kept: Mask = np.append(spread > 0, True)
         self.scale = np.append(np.where(spread > 0, spread, 1), 1)
-        self.readings = np.vstack([readings, np.ones(len(target))]) / self.scale[:, None]
+        self.readings = np.vstack([readings, np.ones(len(values))]) / self.scale[:, None]
         self.weights = np.zeros(len(self.scale))
-        self.span, self.residual = span, span.residuals(target)
-        self.gates = np.array([np.ones(len(target)), *gates])
+        self.span, self.residual = span, residual
+        self.gates = np.array([np.ones(len(values)), *gates])
 
     def searched(self, starts: Sequence[Floats]) -> Rule | None:
         """From the sum that is nearest to one of `starts`: the one along which the residuals jump most."""
@@ -53,13 +53,14 @@ class Score:
         return self._rule() if jump.evidence > LEAST_Z**2 and self._fit(ROUGH) and self._fit(FINE) else None
 
     def refitted(self, rule: Rule) -> Rule | None:
-        self.weights, self.kept[-1] = np.append(rule.weights, -rule.cut) * self.scale, bool(rule.cut)
+        self.weights, self.kept[-1] = np.append(rule.weights, -rule.cut) * self.scale, not rule.ratio
         return self._rule() if self._fit(FINE) else None
 
     def _rule(self) -> Rule:
         *weights, offset = (self.weights / self.scale).tolist()
         kept = np.flatnonzero(self.kept[:-1]).tolist()
-        return Rule(tuple(self.inputs[at] for at in kept), tuple(weights[at] for at in kept), -offset)
+        inputs = tuple(self.inputs[at] for at in kept)
+        return Rule(inputs, tuple(weights[at] for at in kept), -offset, ratio=not self.kept[-1])
 
     def _fit(self, widths: Sequence[float]) -> bool:
         """Whether two inputs or more are left at the end."""

@@ -40,7 +40,6 @@ class _Shape(Struct):
 
 class _Term(Struct):
     shapes: list[_Shape]
-    family: str
 
 
 class _Calendar(Struct, tag_field="kind", tag="calendar"):
@@ -63,6 +62,7 @@ class _Input(Struct):
 class _Rule(Struct, tag_field="kind", tag="rule"):
     inputs: Annotated[list[_Input], Meta(min_length=1, max_length=MOST_DERIVED)]
     cut: Finite
+    ratio: bool
 
 
 _Derived: TypeAlias = _Calendar | _Grouping | _Rule
@@ -95,7 +95,7 @@ def stored_model(model: Model) -> StoredModel:
         )
     if not isinstance(model, Boosted):
         raise CustomModelError
-    terms = [_Term(list(map(_stored_shape, term.shapes)), term.family) for term in model.linear.terms]
+    terms = [_Term(list(map(_stored_shape, term.shapes))) for term in model.linear.terms]
     trees = msgspec.convert(parsed_trees(model.trees.model_to_string()), Trees) if model.trees else None
     return _Boosted(terms, model.linear.coefficients.tolist(), trees, model.binary, model.shift, model.scale)
 
@@ -107,11 +107,11 @@ def read_model(stored: StoredModel, width: int) -> Model:
         if not cells.shape == (len(means), width) == (len(units), len(stored.categories)):
             raise ValueError("a model's cells do not match its means")
         return CellMeans(cells, means, units, stored.categories, stored.treatments)
-    terms = tuple(Term(tuple(map(_read_shape, term.shapes)), term.family) for term in stored.terms)
+    terms = tuple(Term(tuple(map(_read_shape, term.shapes))) for term in stored.terms)
     derived = tuple(map(_read_derived, stored.derived))
     read = [stored.treatments + column for one in derived for column in one.columns]
     dense, inputs = (
-        [term for term in terms if term.family != "groups"],
+        [term for term in terms if not term.is_groups],
         width + sum(len(one.categories) for one in derived),
     )
     if (
@@ -131,16 +131,15 @@ def read_model(stored: StoredModel, width: int) -> Model:
 def _stored_derived(one: Derived) -> _Derived:
     if isinstance(one, Rule):
         pairs = zip(one.inputs, one.weights, strict=True)
-        return _Rule(
-            [_Input(int(x.column), x.form, x.level, float(weight)) for x, weight in pairs], float(one.cut)
-        )
+        inputs = [_Input(int(x.column), x.form, x.level, float(weight)) for x, weight in pairs]
+        return _Rule(inputs, float(one.cut), one.ratio)
     return _Calendar(one.column, one.part) if isinstance(one, Calendar) else _Grouping(one.column, one.values)
 
 
 def _read_derived(one: _Derived) -> Derived:
     if isinstance(one, _Rule):
         inputs = tuple(Input(x.column, x.form, x.level) for x in one.inputs)
-        return Rule(inputs, tuple(x.weight for x in one.inputs), one.cut)
+        return Rule(inputs, tuple(x.weight for x in one.inputs), one.cut, one.ratio)
     return Calendar(one.column, one.part) if isinstance(one, _Calendar) else Grouping(one.column, one.values)
 
 

@@ -12,7 +12,9 @@ Outcome = TypeVar("Outcome")
 
 def side_by_side(work: Callable[..., Outcome], *arguments: Iterable[Any]) -> list[Outcome]:
     """`map`, on as many threads as OMP_NUM_THREADS allows or the process has cores."""
-    pool = ThreadPoolExecutor(_threads())
+    if (threads := _threads()) == 1:
+        return list(map(work, *arguments))
+    pool = ThreadPoolExecutor(threads)
     try:
         return list(pool.map(work, *arguments))
     finally:

@@ -5,12 +5,13 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from askcause.core.kinds import Floats
 from askcause.core.words import listed, rounded, shown
-from askcause.data.columns import Column, encode
+from askcause.data.columns import Column
 from askcause.data.rows import Rows
 from askcause.fit import Features
 from askcause.fit.derived import Calendar, Derived, Grouping, Input, Part, Rule, within
@@ -18,13 +19,26 @@ from askcause.fit.search import derive
 from askcause.infer.weighted import normal_scores
 
 MOST_ARMS_SEARCHED = 4
+_CODES: WeakKeyDictionary[Rows, dict[str, Floats]] = WeakKeyDictionary()
 
 
 def features_of(rows: Rows, names: Iterable[str], treatments: Sequence[str] = ()) -> Features:
     """A matrix of the `treatments`, which can then be set, followed by `names`."""
     columns = [rows.columns[name] for name in (*treatments, *names)]
-    values = encode(rows.frame, columns) if columns else np.empty((len(rows), 0))
+    values = np.empty((len(rows), len(columns)), order="F")
+    for place, column in enumerate(columns):
+        values[:, place] = _encoded(rows, column)
     return Features(values, tuple(column.categories for column in columns), len(treatments))
+
+
+def _encoded(rows: Rows, column: Column) -> Floats:
+    """Looking up categories is slow and they are read many times, so their codes last as long as the rows."""
+    if column.kind != "category":
+        return column.encode(rows.frame[column.name])
+    known = _CODES.setdefault(rows, {})
+    if column.name not in known:
+        known[column.name] = column.encode(rows.frame[column.name]).astype(np.float32)
+    return known[column.name]
 
 
 def dates_among(rows: Rows, names: Sequence[str]) -> list[int]:
@@ -113,7 +127,7 @@ def spelled_rule(rule: Rule, columns: Sequence[Column]) -> str:
     if dated == [True]:
         moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(days=rule.cut)
         return f"{_sum(terms, columns)} passes {moment:%Y-%m-%d}"
-    if not rule.cut and sides[0] and not any(dated) and all(one.form == "value" for one in rule.inputs):
+    if rule.ratio and sides[0] and not any(dated) and all(one.form == "value" for one in rule.inputs):
         below, above = sides
         if len(above) == len(below) and abs(below[0][1]) > abs(above[0][1]):
             above, below = below, above
