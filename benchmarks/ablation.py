@@ -18,7 +18,7 @@ WITHOUT = {
     "The search for rules": {"fit.rules.RuleSearch.find": lambda *_: []},
     "The search for products": {"fit.linear.called_for": lambda *_: []},
     "Trees": {"fit.default.boost": lambda _, folds, __: [None] * len(folds)},
-    "Calibration": {"fit.crossfit.calibrated": lambda propensity, *_: propensity},
+    "Calibration": {"fit.crossfit.calibrate": lambda *_: lambda propensity: propensity},
     "A model for each arm": {"infer.adjustment.SMALL_TABLE": 0},
 }
 

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 
 import askcause as ac
 from askcause.fit import CrossFitter, CustomLearner, Features
-from askcause.fit.calibration import calibrated
+from askcause.fit.calibration import calibrate
 from askcause.fit.folds import split
 from askcause.fit.stored import StoredModel, read_model, stored_model
 from askcause.fit.task import logistic
@@ -84,7 +84,8 @@ def test_calibration_repairs_overconfidence():
     rng = np.random.default_rng(0)
     log_odds = rng.normal(size=20_000)
     happened = rng.binomial(1, logistic(log_odds)).astype(float)
-    repaired = calibrated(logistic(3 * log_odds + 1), happened, np.ones(20_000))
+    overconfident = logistic(3 * log_odds + 1)
+    repaired = calibrate(overconfident, happened, np.ones(20_000))(overconfident)
     assert np.abs(repaired - logistic(log_odds)).max() < 0.03
 
 

@@ -1,20 +1,41 @@
 """Held-out probabilities, rescaled to mean what they say."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from askcause.core.kinds import Floats
-from askcause.fit.task import logistic
+from askcause.fit.task import Model, logistic
 
 PULL_TO_UNCHANGED = 1.0
 
 
-def calibrated(probability: Floats, happened: Floats, weight: Floats) -> Floats:
+@dataclass(frozen=True)
+class Calibration:
+    """A line in the log-odds."""
+
+    intercept: float
+    slope: float
+
+    def __call__(self, probability: Floats) -> Floats:
+        return logistic(self.intercept + self.slope * _log_odds(probability))
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrated:
+    model: Model
+    calibration: Calibration
+
+    def predict(self, values: Floats) -> Floats:
+        return self.calibration(self.model.predict(values))
+
+
+def calibrate(probability: Floats, happened: Floats, weight: Floats) -> Calibration:
     """Platt scaling: a logistic regression of what happened on the predicted log-odds.
 
     The slope is kept from falling below 0, where it would turn the noise of the folds into a signal.
     """
-    bounded = np.clip(probability, 1e-6, 1 - 1e-6)
-    log_odds = np.log(bounded / (1 - bounded))
+    log_odds = _log_odds(probability)
     centre = np.average(log_odds, weights=weight)
     matrix = np.stack([np.ones(len(probability)), log_odds - centre])
     unchanged = np.array([centre, 1.0])
@@ -28,5 +49,10 @@ def calibrated(probability: Floats, happened: Floats, weight: Floats) -> Floats:
         if np.abs(step).max() < 1e-8:
             break
     if line[1] < 0:
-        return np.full(len(probability), np.average(happened, weights=weight))
-    return logistic(line @ matrix)
+        return Calibration(float(_log_odds(np.average(happened, weights=weight))), 0.0)
+    return Calibration(line[0] - line[1] * centre, line[1])
+
+
+def _log_odds(probability: Floats) -> Floats:
+    bounded = np.clip(probability, 1e-6, 1 - 1e-6)
+    return np.asarray(np.log(bounded / (1 - bounded)))

@@ -11,7 +11,7 @@ from askcause.core.kinds import Floats, Ints, Mask
 from askcause.core.progress import tracked
 from askcause.core.words import counted
 from askcause.fit import default
-from askcause.fit.calibration import calibrated
+from askcause.fit.calibration import Calibrated, calibrate
 from askcause.fit.cells import CellMeans, fit_cell_means
 from askcause.fit.custom import MOST_TRAINING_ROWS, CustomLearner
 from askcause.fit.folds import folds_and_repeats, lies_within, split
@@ -162,18 +162,23 @@ class CrossFitter:
             models.append(means)
         return Fit(task, models, self.folds)
 
-    def propensities(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], bool]:
-        """Calibrated held-out probabilities of some exclusive events, and whether they are cell means."""
+    def propensities(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], list[Fit]]:
+        """Calibrated held-out probabilities of some exclusive events, and their calibrated models.
+
+        Of two events that are each other's complement, only the second has a model.
+        """
         complementary = len(happened) == 2 and bool((happened[0] | happened[1]).all())
-        propensities, cell_means = [], True
+        propensities, fits = [], []
         for event in tracked(happened[1:] if complementary else happened, "Modelling propensities"):
             fit = self.fit(features, event.astype(float))
             propensity = fit.held_out()
-            propensities.append(
-                propensity if fit.cell_means else calibrated(propensity, fit.task.target, self.weight)
-            )
-            cell_means &= fit.cell_means
-        return [1 - propensities[0], propensities[0]] if complementary else propensities, cell_means
+            if not fit.cell_means:
+                calibration = calibrate(propensity, fit.task.target, self.weight)
+                propensity = calibration(propensity)
+                fit = Fit(fit.task, [Calibrated(model, calibration) for model in fit.models], fit.folds)
+            propensities.append(propensity)
+            fits.append(fit)
+        return [1 - propensities[0], propensities[0]] if complementary else propensities, fits
 
     def __str__(self) -> str:
         """A sentence on the models fitted so far."""

@@ -7,7 +7,7 @@ import numpy as np
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.data.rows import Rows
-from askcause.fit import CrossFitter, Features
+from askcause.fit import CrossFitter, Features, Fit
 from askcause.infer.overlap import ALL_ASKED, extrapolations, floored, lack_of_overlap
 
 
@@ -18,6 +18,7 @@ class Propensities:
         asked: The rows that the question is about.
         received: The rows in which each event happened.
         divisor: The propensities, kept away from 0.
+        fits: The models, for other rows. An event has none if it is the complement of the only other.
         exact: Whether they are frequencies in well-filled cells, which need no floor.
     """
 
@@ -33,11 +34,12 @@ class Propensities:
         self.rows, self.asked, self.names, self.received = rows, asked, names, received
         exclusive = np.sum(list(received.values()), axis=0).max() <= 1
         self.propensity: dict[str, Floats] = {}
-        self.exact = True
+        self.fits: dict[str, Fit] = {}
         for labels in [list(received)] if exclusive else [[label] for label in received]:
-            fitted, exact = fitter.propensities(features, [received[label] for label in labels])
+            fitted, fits = fitter.propensities(features, [received[label] for label in labels])
             self.propensity |= zip(labels, fitted, strict=True)
-            self.exact &= exact
+            self.fits |= zip(labels[-len(fits) :], fits, strict=True)
+        self.exact = all(fit.cell_means for fit in self.fits.values())
         self.set_floor(received)
 
     def set_floor(self, labels: Iterable[str], size: float | None = None) -> None:
