@@ -25,6 +25,16 @@ __all__ = ["KIND", "Attribution", "AttributionAnswer"]
 
 
 class AttributionAnswer(ManyPlansAnswer):
+    """Each variable's mean absolute share, or for `flow` each edge's. The plot is a beeswarm.
+
+    A row's shares and `base` add up to its prediction; for `do`, to its mean outcome with all its values set.
+    In `flow` the edges that end in the outcome's name do, and `(other causes) -> X` is what X's parents leave
+    unexplained. A row gets the same shares in any batch. A variable named `base` has the column `share_base`.
+
+    `std_error` is the error of the computation's own draws, and 0 where there were none. It takes the table
+    and the fitted models as given. For an effect with an interval, ask `Effect` or `Drivers`.
+    """
+
     _result: AttributionResult
     _view_class = AttributionView
 

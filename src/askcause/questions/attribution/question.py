@@ -18,7 +18,20 @@ AttributionKind: TypeAlias = Literal["do", "causal", "asymmetric", "flow"]
 
 @dataclass(frozen=True)
 class Attribution(Question):
-    """Shapley shares that respect the graph, of the `kind` `do`, `causal`, `asymmetric` or `flow`."""
+    """Each row's distance from the average, shared among the variables by Shapley values along the graph.
+
+    The players are the model's inputs and their observed ancestors (for `do`, the outcome's): at most 100,
+    with at most 30 values for a discrete one that has causes. The other variables get exactly 0. Every column
+    that a model reads must be in the graph, and it gets each value spelled as in the table; a continuous
+    column that it knows only as text, such as `$5`, is refused.
+
+    Args:
+        on: The outcome.
+        kind: What a coalition S is worth. `do`: E[Y | do(S)] (Jung et al., 2022). `causal`: E[f(X) | do(S)],
+            for a model f (Heskes et al., 2020). `asymmetric`: E[f(X) | S], in the orders that put causes
+            first (Frye et al., 2020). `flow` credits edges, by depth-first search (Wang et al., 2021).
+        event: As for `Effect`.
+    """
 
     title: ClassVar[str] = "attribution"
     on: Variable
