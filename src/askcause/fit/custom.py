@@ -9,6 +9,7 @@ import numpy as np
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Ints
 from askcause.core.progress import tracked
+from askcause.core.tasks import as_tasks
 from askcause.core.words import rounded
 from askcause.fit.basis import MOST_LEVELS, Term, design, shapes_of
 from askcause.fit.task import Fold, Task
@@ -69,16 +70,15 @@ class CustomLearner:
             )
         marks = int(MOST_MARKS / min(task.weight.sum(), MOST_TRAINING_ROWS))
         shapes = shapes_of(task.features, task.weight, marks=max(marks, MOST_LEVELS))
-        terms = tuple(Term((shape,), "straight") for shape in shapes) or (Term((), "free"),)
+        terms = tuple(Term((shape,)) for shape in shapes) or (Term((), "free"),)
         rng = np.random.default_rng(task.seed)
-        models = []
-        for fold in tracked(folds, f"Fitting {type(estimator).__name__}"):
-            rows = _repeated(*fold.training(task.weight), rng)
+
+        def fitted(rows: Ints) -> CustomModel:
             matrix = design(terms, task.features.values[rows]).T
-            models.append(
-                CustomModel(terms, _fitted(estimator, matrix, task.target[rows], task), task.binary)
-            )
-        return models
+            return CustomModel(terms, _fitted(estimator, matrix, task.target[rows], task), task.binary)
+
+        each = tracked(folds, f"Fitting {type(estimator).__name__}")
+        return as_tasks(fitted, (_repeated(*fold.training(task.weight), rng) for fold in each))
 
 
 def _classifies(estimator: Any) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from askcause.core.kinds import Floats
+from askcause.core.tasks import as_tasks
 from askcause.fit.basis import WAVES, Basis, choose_terms, coarser, groups_of, shapes_of, tamed
 from askcause.fit.boosting import boost
 from askcause.fit.linear import Linear, fit_linear, most_columns
@@ -65,10 +66,10 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
         return linear, linear.score(basis.values, basis)
 
     # Beside a huge table there is memory for only one design matrix at a time.
-    parts = map(linear_part, folds) if len(task.target) > HUGE_TABLE else side_by_side(linear_part, folds)
-    linears, starts = zip(*parts, strict=True)
+    here = map if len(task.target) > HUGE_TABLE else side_by_side
+    linears, starts = zip(*as_tasks(linear_part, folds, here=here), strict=True)
     basis = Basis(basis.values)  # frees the waves
-    trees = boost(standard, folds, starts)
+    [trees] = as_tasks(boost, [standard], [folds], [starts])
     return [Boosted(*parts, task.binary, shift, scale) for parts in zip(linears, trees, strict=True)]
 
 
