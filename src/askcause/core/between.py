@@ -66,9 +66,9 @@ class Between(Spec):
         """It follows `is`: `between 1 and 5`, `at least 1`, `2024-06-30 or earlier`."""
         low, high = shown(self.low), shown(self.high)
         if self.high is None:
-            return f"{low} or later" if self._of_dates else f"at least {low}"
+            return f"{low} or later" if self.of_dates else f"at least {low}"
         if self.low is None:
-            return f"{high} or earlier" if self._of_dates else f"at most {high}"
+            return f"{high} or earlier" if self.of_dates else f"at most {high}"
         return f"between {low} and {high}"
 
     def mask(self, values: "pl.Series") -> Mask:
@@ -82,7 +82,7 @@ class Between(Spec):
                 f"{name} holds categories, so the range {self.token} has no meaning for it. "
                 f"List the values that you want. It has {known}."
             )
-        if dates != self._of_dates:
+        if dates != self.of_dates:
             holds, example = ("dates", "2024-01-01..2024-06-30") if dates else ("numbers", "10..20")
             raise InputError(f"{name} holds {holds}, so give a range such as {example}, not {self.token}.")
         if dates:
@@ -95,7 +95,7 @@ class Between(Spec):
         return inside.to_numpy()
 
     @property
-    def _of_dates(self) -> bool:
+    def of_dates(self) -> bool:
         return isinstance(self.high if self.low is None else self.low, datetime.date)
 
     @property

@@ -21,7 +21,7 @@ MOST_ARMS = 100
 INTERVAL_COLUMNS = ("estimate", "std_error", "conf_low", "conf_high")
 OWN_COLUMNS = {
     *("treatment", "level", "baseline", *INTERVAL_COLUMNS, "n"),
-    *("mean_level", "mean_baseline", "band_low", "band_high"),
+    *("mean_level", "mean_baseline", "band_low", "band_high", "mean_now", "mean_then"),
 }
 """The names that an answer's table keeps for itself."""
 

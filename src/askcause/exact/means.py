@@ -29,6 +29,12 @@ class Outcome:
     def of(cls, network: KnownNetwork, name: str, event: Value | None) -> "Outcome":
         return cls(network, name, choose_event(name, network.values[name], event))
 
+    @property
+    def numbers(self) -> Floats:
+        """What each of its values counts as."""
+        values = self.network.values[self.name]
+        return np.array([one if self.event is None else one == self.event for one in values], dtype=float)
+
     def in_groups(
         self,
         treatments: Sequence[str],
@@ -53,14 +59,11 @@ class Outcome:
         """For each group that can occur, the mean in each world."""
         values, where = self.network.values, where or {}
         joint = within(self.network, settings, worlds, (*by, self.name), where)
-        numbers = np.array(
-            [value if self.event is None else value == self.event for value in values[self.name]]
-        )
         means = {}
         for cell in np.ndindex(joint.shape[1:-1]):
             if (shares := joint[:, *cell]).any():
                 group = tuple(values[name][i] for name, i in zip(by, cell, strict=True))
-                means[group] = (shares * numbers).sum(axis=1) / shares.sum(axis=1)
+                means[group] = (shares * self.numbers).sum(axis=1) / shares.sum(axis=1)
         if not means:
             conditions = listed(f"{name} = {described(one)}" for name, one in where.items())
             raise InputError(

@@ -10,10 +10,11 @@ import numpy as np
 from askcause.core.between import Between
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
+from askcause.core.shift import Shift
 from askcause.core.words import listed, suggestion
 
 Takes: TypeAlias = Literal[
-    "variable", "treatment", "treatments", "variables", "any_variables", "conditions",
+    "variable", "treatment", "treatments", "variables", "any_variables", "conditions", "changes",
     "level", "levels", "event", "choice", "other",
 ]  # fmt: skip
 
@@ -27,13 +28,15 @@ AnyVariables: TypeAlias = Annotated[str | Sequence[str], "any_variables"]
 """The same, but it may be empty."""
 Conditions: TypeAlias = Annotated[Mapping[str, Value | Between | Sequence[Value]], "conditions"]
 """For each variable, a value, a range, or a list of which any will do."""
+Changes: TypeAlias = Annotated[Mapping[str, Value | Shift], "changes"]
+"""For each variable, a value to set or a shift."""
 Level: TypeAlias = Annotated[Value | Sequence[Value], "level"]
 """A value of the treatment, or one for each of several."""
 Levels: TypeAlias = Annotated[Sequence[Value | Sequence[Value]], "levels"]
 Event: TypeAlias = Annotated[Value, "event"]
 """A value of the outcome."""
 
-_NAMING = ("variable", "treatment", "treatments", "variables", "any_variables", "conditions")
+_NAMING = ("variable", "treatment", "treatments", "variables", "any_variables", "conditions", "changes")
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,12 @@ class Parameter:
             if not isinstance(given, Mapping):
                 raise InputError(f"{name} must be like {{'Region': 'North'}}, not {given!r}.")
             return _Frozen({_name(name, key): _condition(key, one) for key, one in given.items()}) or None
+        if takes == "changes":
+            if not isinstance(given, Mapping) or not given:
+                raise InputError(
+                    f"{name} must be like {{'Price': Shift(times=1.05), 'Plan': 'Annual'}}, not {given!r}."
+                )
+            return _Frozen({_name(name, key): _change(key, one) for key, one in given.items()})
         value = _plain(given)
         if takes == "variable":
             return _name(name, value)
@@ -111,6 +120,15 @@ def _condition(name: str, given: object) -> Any:
             f"not {given!r}."
         )
     return parts[0] if len(parts) == 1 else value
+
+
+def _change(name: str, given: object) -> Any:
+    if not isinstance(value := _plain(given), Value | Shift):
+        raise InputError(
+            f"A change of {name} is one value to set, or a shift such as Shift(plus=1), not {given!r}. "
+            "To try several values, ask for a Response."
+        )
+    return value
 
 
 def _plain(given: Any) -> Any:

@@ -8,7 +8,7 @@ from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.core.values import Arm
 from askcause.core.words import counted, listed, rounded, shown
-from askcause.infer.dose.splines import heaps
+from askcause.infer.dose.assignment import Assignment
 from askcause.infer.groups import Group
 from askcause.infer.regions import describe_region
 from askcause.infer.sample import Sample
@@ -21,15 +21,14 @@ LEAST_SHARE_TO_WARN_OF = 0.1
 # Rows are near a dose within this share of the range of the middle 90% of doses.
 NEAR = 0.1
 FAR_SHARE = 0.01
-NARROWEST_SPREAD = 0.02
 
 
 class DoseModel:
-    """Models of who is in the largest heap of doses, and of the others' centre and spread in normal scores.
+    """Where the doses lie, in each group and for each kind of row.
 
     Attributes:
-        indices: The models' held-out predictions. Rows that agree in them get much the same doses.
-        residuals: What the models of the centre and of the heap leave.
+        indices: Those of the `Assignment`, if there are covariates.
+        residuals: Likewise.
     """
 
     def __init__(self, sample: Sample, doses: Floats) -> None:
@@ -41,22 +40,9 @@ class DoseModel:
         self._ranges = {
             group: (one.min(initial=np.inf), one.max(initial=-np.inf)) for group, one in seen.items()
         }
-        if not sample.plan.covariates:
-            return
-        features, weight = sample.features(sample.plan.covariates), sample.rows.weight
-        found = [
-            heap for heap in heaps(doses, weight) if sample.rows.count[doses != heap].sum() >= 2 * FEW_ROWS
-        ]
-        self._heap = max(found, key=lambda heap: weight[doses == heap].sum(), default=np.nan)
-        rest, fitter = doses != self._heap, sample.fitter
-        scores = normal_scores(doses[rest], weight[rest], doses)
-        centre = fitter.fit(features, scores, rest).held_out()
-        distance = fitter.fit(features, np.abs(scores - centre), rest).held_out()
-        self.indices = [centre, np.maximum(distance * np.sqrt(np.pi / 2), NARROWEST_SPREAD)]
-        self.residuals = [rest * (scores - centre)]
-        if found:
-            self.indices.append(fitter.fit(features, (~rest).astype(float)).held_out())
-            self.residuals.append(~rest - self.indices[-1])
+        if sample.plan.covariates:
+            assigned = Assignment(sample, sample.plan.covariates, doses)
+            self.indices, self.residuals, self._heap = assigned.indices, assigned.residuals, assigned.heap
 
     def covers(self, group: Group, arm: Arm) -> bool:
         """Whether the group has the rows for a curve of its own, and the dose lies within theirs."""

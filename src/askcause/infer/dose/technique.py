@@ -9,7 +9,7 @@ from askcause.core.kinds import Floats
 from askcause.core.progress import tracked
 from askcause.core.values import Arm
 from askcause.core.words import listed, rounded
-from askcause.fit.basis import WAVES, choose_terms, design, shapes_of, total_width
+from askcause.infer.dose.assignment import ROWS_FOR_EACH_BALANCED, balanced_covariates
 from askcause.infer.dose.curve import Curve, DoseBasis, fit_curve
 from askcause.infer.dose.overlap import DoseModel
 from askcause.infer.dose.splines import heaps
@@ -22,7 +22,6 @@ from askcause.infer.weighted import drawn, quantiles
 
 SKETCH_ROWS, SKETCH_DOSES = 60, 80
 FARTHEST_SHARE = 0.001
-MOST_BALANCED, ROWS_FOR_EACH_BALANCED, MOST_BALANCED_CELLS = 60, 25, 20_000_000
 
 
 class DoseResponse(Technique):
@@ -87,7 +86,7 @@ class DoseResponse(Technique):
             own + residual - self._held_out(usual),
             target - np.interp(usual, grid, sketch),
         )
-        covariates = self._balanced()
+        covariates = balanced_covariates(sample, sample.plan.covariates)
         for group in tracked(groups, "Smoothing"):
             members = group.members
             roomy = len(covariates) * ROWS_FOR_EACH_BALANCED <= group.rows.independent.sum()
@@ -115,17 +114,6 @@ class DoseResponse(Technique):
         values = np.tile(self.features.values[chosen], (len(doses), 1))
         values[:, 0] = np.repeat(doses, SKETCH_ROWS)
         return np.asarray(self.outcome_model.predict(values).reshape(len(doses), -1).mean(axis=1))
-
-    def _balanced(self) -> Floats:
-        """The covariates as a linear model reads them, if they are few enough to be balanced one by one."""
-        rows, features = self.sample.rows, self.sample.features(self.sample.plan.covariates)
-        room = min(
-            MOST_BALANCED,
-            int(rows.independent.sum()) // ROWS_FOR_EACH_BALANCED,
-            MOST_BALANCED_CELLS // len(rows),
-        )
-        terms = choose_terms(list(shapes_of(features, rows.weight, WAVES)), features.treatments, room)[1:]
-        return design(terms if total_width(terms) <= room else (), features.values)
 
     def _described(self) -> list[str]:
         if not self.curves:

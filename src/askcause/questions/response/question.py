@@ -22,9 +22,17 @@ from askcause.report.result import Result
 
 @dataclass(frozen=True)
 class Response(TreatmentQuestion):
-    """E[on | do(treatment = x)] for each x in `at`: the causal partial dependence.
+    """The mean outcome if every row were given each value of a treatment: the causal partial dependence.
 
-    `at` defaults to every value of a discrete treatment, and to a grid over a continuous one.
+    Args:
+        treatment: The variable to set, or a list of discrete ones to set together.
+        on: The outcome.
+        at: Up to 100 values, each a tuple for several treatments. By default every value of a discrete
+            treatment; of a continuous one, its 5th to 95th percentiles in steps of 5, rounded, and any value
+            at which rows heap up.
+        by: As for `Effect`. Each group gets its own curve.
+        where: As for `Effect`.
+        event: As for `Effect`.
     """
 
     title: ClassVar[str] = "response"

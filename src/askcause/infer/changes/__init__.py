@@ -1,0 +1,1 @@
+"""Setting and shifting several variables at once: a modified treatment policy."""
