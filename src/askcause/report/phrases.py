@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from askcause.core.between import described
 from askcause.core.words import listed, rounded, shown
 from askcause.report.result import Result, Row
 
@@ -125,7 +126,7 @@ def contrast(row: Row) -> str:
 
 def conditions(values: Mapping[str, Any]) -> str:
     """`Profile is 0 and Region is North`."""
-    return " and ".join(f"{name} is {'blank' if v is None else shown(v)}" for name, v in values.items())
+    return " and ".join(f"{name} is {described(one)}" for name, one in values.items())
 
 
 def group_of(result: Result, row: Row) -> dict[str, Any]:
