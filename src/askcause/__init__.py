@@ -21,6 +21,7 @@ _HOMES = {
     "questions.base": ("plan",),
     "questions.stored": ("load",),
     "report.answer": ("Answer",),
+    "report.collection": ("report",),
     "study": ("Study",),
     **{f"questions.{title}": listing.exports for title, listing in _QUESTIONS.items()},
 }
@@ -50,8 +51,12 @@ if TYPE_CHECKING:
     from askcause.questions.what_if import Shift as Shift
     from askcause.questions.what_if import WhatIf as WhatIf
     from askcause.report.answer import Answer as Answer
+    from askcause.report.collection import report as report
     from askcause.study import Study as Study
 else:
+    # Python binds a subpackage's name here when it is first imported, and never again. It is the function's.
+    importlib.import_module("askcause.report")
+    del globals()["report"]
     __all__ = sorted(name for names in _HOMES.values() for name in names)
 
     def __getattr__(name: str) -> object:

@@ -22,6 +22,7 @@ _OTHER_COMMANDS = {
     ASK: ["uplift:predict"],
     EXPLAIN: [],
     GRAPH: ["discover:discover"],
+    "Share": ["report:report"],
     "Experiment": ["simulate:simulate", "paper:paper"],
 }
 _COMMANDS = {

@@ -15,6 +15,8 @@ from askcause.core.files import PathLike, check_target, replacing
 from askcause.core.words import listed
 from askcause.data.writing import table_format
 from askcause.report.answer import Answer, check_stored_name
+from askcause.report.page import check_page as check_page
+from askcause.report.page import write_page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,6 +62,7 @@ class Output:
             tell(f"Wrote {self.save}")
         if self.report is not None:
             write_page(answer.to_html(), self.report)
+            tell(f"Wrote {self.report}")
         if self.plot is not None:
             write_picture(answer.plot(), self.plot)
         print(answer.to_json() if self.json else answer.to_text(warnings=False))
@@ -82,17 +85,6 @@ def check_picture(path: str | None) -> None:
         raise InputError(
             f"Cannot draw {path}: a picture's name must end in {listed(_PICTURE_SUFFIXES, 'or')}."
         )
-
-
-def check_page(path: str | None) -> None:
-    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"A report is a web page, so end {path} in .html. A browser can print it as a PDF.")
-
-
-def write_page(page: str, path: PathLike) -> None:
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
-    tell(f"Wrote {path}")
 
 
 def write_picture(figure: "Figure", path: PathLike) -> None:

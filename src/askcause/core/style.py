@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from askcause.core.labels import LETTERING
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -62,4 +64,4 @@ def drawing(width: float = 7, height: float = 4) -> Iterator["Figure"]:
     from askcause.core.figure import StyledFigure
 
     with matplotlib.rc_context(SETTINGS):
-        yield StyledFigure(SETTINGS, figsize=(width, height), layout="constrained")
+        yield StyledFigure(SETTINGS, figsize=(width * LETTERING.get().squeeze, height), layout="constrained")

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from askcause.core.labels import LETTERING
 from askcause.core.notices import Notice
 
 WIDTH = 100
@@ -77,7 +78,10 @@ def wrapped(text: str, lead: str = "", hang: int = 0) -> str:
 
 
 def label(text: object, width: int = 28, lines: int = 3) -> str:
-    """A name or a phrase, folded to fit in a picture."""
+    """A name or a phrase, in the user's labels and folded to fit in a picture."""
+    lettering = LETTERING.get()
+    text = lettering.labels(str(text))
+    width, lines = max(1, round(width * lettering.squeeze)), math.ceil(lines / lettering.squeeze)
     # A name that is too long for a line breaks between the words inside it.
     words = [_INNER_WORD.sub("\t", word) if len(word) > width else word for word in inert(text).split(" ")]
     folded = [line.replace("\t", "") for line in textwrap.wrap(" ".join(words), width, **_KEEP_TABS)] or [""]

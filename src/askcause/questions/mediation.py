@@ -28,6 +28,7 @@ from askcause.questions.base import Inquiry, Kind, TreatmentQuestion, plan
 from askcause.questions.results import from_network, from_sample
 from askcause.report import phrases
 from askcause.report.answer import EstimateAnswer
+from askcause.report.brief import Bar, Brief, change_chart, no_lever, quantity
 from askcause.report.phrases import outcome
 from askcause.report.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.report.result import Result, Row
@@ -187,13 +188,35 @@ class MediationView(View):
             told.append(f"The table has {counted(len(untold), 'more level')}.")
         return phrases.with_cautions(self.result, " ".join(told))
 
+    def brief(self) -> Brief:
+        result, cause, splits = self.result, self.question.treatment, self._splits
+        if result.plan and not result.plan.has_effect:
+            return no_lever(result, cause)
+        effect = f"the effect of {cause} on {quantity(result)}"
+        if passes := [split for split in splits if self._sign(split[2])]:
+            advice = f"Watch {self._through}: some of {effect} passes that way."
+            indirect = passes[0][2]
+            stakes = (
+                f"With {cause} at {shown(indirect['level'])} rather than {shown(indirect['baseline'])}, that "
+                f"part is {phrases.change(result, indirect['estimate'])}.{self._share(passes[0])}"
+            )
+        else:
+            advice, stakes = f"Do not count on {self._through} to carry {effect}.", ""
+        names = ("In all", "By other ways", f"Through {self._through}")
+        bars = [
+            Bar.of(name, row, phrases.contrast(row) if splits[1:] else "")
+            for split in splits
+            for name, row in zip(names, split, strict=True)
+        ]
+        return Brief(advice, stakes, clear=bool(passes), chart=change_chart(result, bars))
+
     def table_note(self) -> str:
         treatment = self.question.treatment
         return (
             f"direct is the effect of changing {treatment} with {self._through} left as at the baseline. "
             f"indirect is the further effect of letting {self._through} follow, with {treatment} at the "
             "level. They add up to total."
-        ) + " An estimate of 0.01 is one percentage point." * (self.result.event is not None)
+        )
 
     def sections(self) -> list[Section]:
         return plan_sections(self.result.plan)

@@ -29,6 +29,7 @@ from askcause.questions.effect.estimation import effect_by
 from askcause.questions.effect.question import Effect
 from askcause.report import phrases
 from askcause.report.answer import ManyPlansAnswer
+from askcause.report.brief import Bar, Brief, change_chart, quantity, sign_of, worth_doing
 from askcause.report.phrases import outcome
 from askcause.report.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.report.result import Result, Row
@@ -142,6 +143,25 @@ class PossibleEffectsView(View):
             told.append("The table has the other levels.")
         return phrases.with_cautions(self.result, " ".join(told))
 
+    def brief(self) -> Brief:
+        result, cause, levels = self.result, self.question.treatment, self._by_level()
+        rows = [row for level in levels for row in level]
+        signs, baseline = set(map(sign_of, rows)), shown(rows[0]["baseline"])
+        clear = signs in ({1}, {-1})
+        advice = f"Do not count on {cause} to change {quantity(result)}"
+        if clear:
+            level = "another value" if levels[1:] else shown(rows[0]["level"])
+            always = ", whichever way the uncertain arrows point" * (len(result.plans) > 1)
+            advice = worth_doing(
+                result, f"Setting {cause} to {level} rather than {baseline}", max(signs), always
+            )
+        elif len(result.plans) > 1 and signs != {0}:
+            advice += " until you know which way the uncertain arrows of the graph point."
+        else:
+            advice += "."
+        bars = [Bar.of(", ".join(self._lines(row, with_level=len(levels) > 1)), row) for row in rows]
+        return Brief(advice, clear=clear, chart=change_chart(result, bars, "An arrow means “causes”."))
+
     def _by_level(self) -> list[list[Row]]:
         levels: dict[Any, list[Row]] = {}
         for row in self.result.table.to_dicts():
@@ -214,7 +234,10 @@ class PossibleEffectsView(View):
         levels = self._by_level()
         rows = [row for level in levels for row in level][:MOST_DRAWN]
         name, factor = phrases.change_axis(self.result)
-        names = [self._row_name(row, with_level=len(levels) > 1) for row in rows]
+        names = [
+            "\n".join(label(line, 44, 2) for line in self._lines(row, with_level=len(levels) > 1))
+            for row in rows
+        ]
         lines = max(name.count("\n") + 1 for name in names)
         with drawing(7.5, height_for(len(rows)) + 0.4 + 0.17 * len(rows) * max(lines - 2, 0)) as figure:
             axes = figure.subplots()
@@ -227,11 +250,10 @@ class PossibleEffectsView(View):
             headline(figure, heading + part_drawn(len(rows), self.result.table.height, "rows"))
         return figure
 
-    def _row_name(self, row: Row, *, with_level: bool) -> str:
+    def _lines(self, row: Row, *, with_level: bool) -> list[str]:
         """One line for each arrow."""
         arrows = f"if {row['assuming']}".split(", ") if len(self.result.plans) > 1 else ["as drawn"]
-        lines = [f"set to {shown(row['level'])}"] * with_level + arrows
-        return "\n".join(label(line, 44, 2) for line in lines)
+        return [f"set to {shown(row['level'])}"] * with_level + arrows
 
 
 class PossibleEffectsAnswer(ManyPlansAnswer):

@@ -15,7 +15,7 @@ from askcause.data import Table
 from askcause.identify.plans import Plan
 from askcause.report.archive import write_archive
 from askcause.report.document import answer_document, as_json
-from askcause.report.page import answer_fragment, answer_page
+from askcause.report.page import page
 from askcause.report.result import Result
 from askcause.report.schema import members_of
 from askcause.report.text import answer_text
@@ -98,8 +98,8 @@ class Answer:
         return as_json(**answer_document(self._view))
 
     def to_html(self) -> str:
-        """A whole page, with its pictures inside it."""
-        return answer_page(self._view)
+        """A whole page, with its pictures inside it: the `report` of this answer alone."""
+        return page([self._view])
 
     def save(self, path: PathLike) -> None:
         """Store the answer in a file that `askcause.load` reads."""
@@ -110,7 +110,7 @@ class Answer:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        return answer_fragment(self._view)
+        return page([self._view], whole=False)
 
 
 class PlannedAnswer(Answer):

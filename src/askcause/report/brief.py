@@ -4,12 +4,21 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
 
 from askcause.core.notices import Notice
 from askcause.core.values import as_number
 from askcause.core.words import shown
 from askcause.report import phrases
 from askcause.report.result import Result, Row
+
+Tone: TypeAlias = Literal["firm", "open", "doubtful"]
+
+
+class Sureness(NamedTuple):
+    tone: Tone
+    verdict: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -56,9 +65,10 @@ class Brief:
         stakes: Its size in a sentence: in counts where they help, and in money where a value was given.
         clear: Whether the intervals bear the advice out; None where chance has no part in it.
         points: A few plain lines to show beside the finding, such as the rules of a policy.
-        chart: The picture; by default the view's plot, which is otherwise folded away.
+        chart: The picture, or a few; by default the view's plot, which is otherwise folded away.
         decides: Whether it is a decision, and so comes first in a report's opening.
         doubts: The warnings that bear on the advice; by default all.
+        sureness: Where no interval tells how sure it is. A grave warning overrules it.
         follow_up: The Python that made it from the question's answer, such as `.policy(cost=2).answer`.
     """
 
@@ -66,9 +76,10 @@ class Brief:
     stakes: str = ""
     clear: bool | None = None
     points: Sequence[str] = ()
-    chart: Chart | None = None
+    chart: Chart | Sequence[Chart] | None = None
     decides: bool = False
     doubts: Sequence[Notice] | None = None
+    sureness: Sureness | None = None
     follow_up: str = ""
 
 
@@ -86,6 +97,23 @@ def quantity(result: Result) -> str:
     if told == f"the probability that {result.on} is {shown(result.event)}" and _is_yes(result):
         return f"the chance of {result.on}"
     return told.replace("the probability", "the chance", 1)
+
+
+def worth_doing(result: Result, deed: str, sign: float, more: str = "") -> str:
+    """Advice where no value was given, so that only the reader knows which way is up."""
+    better = "higher" if sign > 0 else "lower"
+    return f"{deed} {phrases.direction(sign)} {quantity(result)}{more}. Do it if {better} is better, and avoid it if not."
+
+
+def no_lever(result: Result, cause: str) -> Brief:
+    """Where the graph alone makes the effect 0."""
+    advice = f"Do not look to {cause} to change {quantity(result)}: by the graph, it cannot."
+    return Brief(advice, chart=change_chart(result, [Bar(cause, 0.0)]))
+
+
+def level_chart(result: Result, bars: Iterable[Bar]) -> Chart:
+    """Values of the outcome."""
+    return Chart(phrases.sentence(quantity(result)), list(bars), partial(phrases.outcome_level, result))
 
 
 def change_chart(result: Result, bars: Iterable[Bar], caption: str = "") -> Chart:
@@ -109,10 +137,10 @@ def in_counts(result: Result, row: Row, rows: float | None) -> str:
     )
 
 
-def in_money(row: Row, rows: float) -> str:
+def in_money(row: Row, rows: float, which: str = "over these") -> str:
     """A gain for each row as `about 12,000 over these 1,470 rows (likely 8,100 to 16,000)`."""
     size, likely = _total(row, rows)
-    return f"about {size} over these {rows:,.0f} rows{likely}"
+    return f"about {size} {which} {rows:,.0f} rows{likely}"
 
 
 def roughly(number: float) -> str:

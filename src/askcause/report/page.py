@@ -1,48 +1,145 @@
-"""An answer as one HTML page that loads nothing."""
+"""Answers as one HTML page that loads nothing: what to do, then each finding, with its working folded away."""
 
 import io
 import re
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from importlib.resources import files
 from itertools import count
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+import polars as pl
+
+from askcause.core.errors import InputError
+from askcause.core.files import PathLike, replacing
+from askcause.core.labels import Labels, lettered
 from askcause.core.style import any_glyphs
-from askcause.core.words import inert
-from askcause.report.tables import columns_of, left_out
+from askcause.core.words import inert, listed
+from askcause.report.brief import Chart
+from askcause.report.cautions import plain_warnings, sureness
+from askcause.report.chart import drawn, key_to
+from askcause.report.code import asking
+from askcause.report.phrases import in_points
+from askcause.report.result import Result
+from askcause.report.tables import Column, columns_of, in_percent, left_out
 from askcause.report.view import View
 
 if TYPE_CHECKING:
+    from jinja2 import Template
     from matplotlib.figure import Figure
 
-
-def answer_page(view: View) -> str:
-    return _filled(view, whole=True)
+PHONE_INCHES = 4.3
 
 
-def answer_fragment(view: View) -> str:
-    """The page's article alone, for a notebook. Its style reaches nothing around it."""
-    return _filled(view, whole=False)
-
-
-def _filled(view: View, *, whole: bool) -> str:
-    from jinja2 import Environment, StrictUndefined
-    from markupsafe import Markup
-
+def page(
+    views: Sequence[View],
+    *,
+    title: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    whole: bool = True,
+) -> str:
+    """If not `whole`, the article alone, for a notebook. Its style reaches nothing around it."""
     numbers = count(1)
+    parts = [Part(view, labels or {}, numbers) for view in views]
+    return _template().render(
+        title=inert(title) if title else _title(parts),
+        titled=bool(title),
+        parts=parts,
+        opening=sorted(enumerate(parts, 1), key=lambda numbered: not numbered[1].brief.decides),
+        whole=whole,
+        drawn=drawn,
+        key_to=key_to,
+        left_out=left_out,
+    )
 
-    def picture(draw: Callable[[], "Figure"]) -> dict[str, object]:
-        figure = draw()
-        return {"svg": Markup(_svg(figure, next(numbers))), "width": round(96 * figure.get_figwidth())}
+
+def check_page(path: PathLike | None) -> None:
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so end {path} in .html. A browser can print it as a PDF.")
+
+
+def write_page(html: str, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    with replacing(path, inputs) as draft:
+        draft.write_text(html, encoding="utf-8")
+
+
+def names_of(result: Result) -> set[str]:
+    """Every variable and column that an answer may speak of."""
+    return {*result.graph.nodes, *result.readings, *getattr(result.question, "variables", ())}
+
+
+class Picture(NamedTuple):
+    svg: str
+    pixels: int
+
+
+class Part:
+    """One answer, as the template reads it. `numbers` count the pictures of the whole page."""
+
+    def __init__(self, view: View, labels: Mapping[str, str], numbers: Iterator[int]) -> None:
+        result, names = view.result, names_of(view.result)
+        self.view, self.result, self.brief, self._numbers = view, result, view.brief(), numbers
+        self._of_values = ("level", "baseline", *result.groups.values())
+        values = [
+            one for column in result.table if column.name in self._of_values for one in column.to_list()
+        ]
+        kept = [*names, *(value for value in (*values, result.event) if isinstance(value, str))]
+        self.labels = Labels({name: words for name, words in labels.items() if name in names}, kept)
+        chart = self.brief.chart
+        self.charts = [chart] if isinstance(chart, Chart) else list(chart or ())
+        self.sureness, self.warnings = sureness(result, self.brief), plain_warnings(result)
+        follow_up = f".{result.follow_up}()" if result.follow_up else ""
+        self.python = asking(result.question) + (self.brief.follow_up or follow_up)
+
+    def say(self, text: str) -> str:
+        return inert(self.labels(text))
+
+    def columns(self, frame: pl.DataFrame) -> list[Column]:
+        """In the user's labels and the finding's unit. The table's own values stay as they are."""
+        frame, units = in_percent(frame, self.view.units(), of_probability=in_points(self.result))
+        named = [
+            column if column.name in self._of_values else column.replace(self._relabelled(column))
+            for column in frame
+            if column.dtype == pl.String
+        ]
+        headings = {
+            column: self.labels.words.get(name, column) for name, column in self.result.groups.items()
+        }
+        return columns_of(frame.with_columns(named), self.result.confidence, headings, units)
+
+    def pictures(self, draw: Callable[[], "Figure"], *, for_phones: bool = False) -> list[Picture]:
+        """The figure; and `for_phones` a narrow one after it, unless it has panels side by side."""
+        with lettered(self.labels):
+            figures = [draw()]
+        usual, grids = figures[0].get_figwidth(), [axes.get_gridspec() for axes in figures[0].axes]
+        if for_phones and usual > PHONE_INCHES and grids[0] and grids[0].ncols == 1:
+            with lettered(self.labels, PHONE_INCHES / usual):
+                figures.append(draw())
+        return [Picture(_svg(one, next(self._numbers)), round(96 * one.get_figwidth())) for one in figures]
+
+    def _relabelled(self, column: pl.Series) -> dict[str, str]:
+        return {cell: self.labels(cell) for cell in column.drop_nulls().unique()}
+
+
+def _title(parts: Sequence[Part]) -> str:
+    if len(parts) == 1:
+        return parts[0].say(parts[0].view.title())
+    asked = [part for part in parts if "on" in part.result.question.arguments()]
+    outcomes = dict.fromkeys(part.say(part.result.on) for part in asked)
+    return f"What changes {listed(outcomes, most=3)}" if outcomes else "Findings"
+
+
+@cache
+def _template() -> "Template":
+    from jinja2 import Environment, StrictUndefined
 
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["inert"] = inert
-    template = environment.from_string(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
-    columns = partial(columns_of, confidence=view.result.confidence)
-    return template.render(view=view, whole=whole, picture=picture, columns_of=columns, left_out=left_out)
+    environment.globals["style"] = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    return environment.from_string(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
 
 
 def _svg(figure: "Figure", number: int) -> str:

@@ -9,7 +9,7 @@ from askcause.core.between import described
 from askcause.core.words import listed, rounded, shown
 from askcause.report.result import Result, Row
 
-_CAUTIONS = {
+CAUTIONS = {
     "overlap": "part of this is extrapolated, for want of rows to compare",
     "model_bias": "the models seem to miss something that biases this",
     "blank_confounder": "blanks in a confounder may bias this",
@@ -82,7 +82,7 @@ def interval_text(result: Result, row: Row, spell: Callable[[float], str]) -> st
 def with_cautions(result: Result, finding: str) -> str:
     """A finding is often quoted alone, so it carries the warnings that can overturn it."""
     codes = {warning.code for warning in result.warnings}
-    troubles = [trouble for code, trouble in _CAUTIONS.items() if code in codes]
+    troubles = [trouble for code, trouble in CAUTIONS.items() if code in codes]
     return f"{finding} Be careful: {listed(troubles)} (see the warnings)." if troubles else finding
 
 

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
@@ -13,7 +13,7 @@ from askcause.core.values import INTERVAL_COLUMNS
 from askcause.core.words import WIDTH, inert, rounded, shown
 from askcause.report.phrases import interval_name, tupled
 
-Unit: TypeAlias = Literal["change", "level"]
+Unit: TypeAlias = Literal["change", "level", "share"]
 
 MOST_ROWS = 200
 NARROWEST_FOLDED = 12
@@ -31,7 +31,12 @@ class Column:
         return max(map(cell_len, [self.name, *self.cells]))
 
 
-def columns_of(frame: pl.DataFrame, confidence: float) -> list[Column]:
+def columns_of(
+    frame: pl.DataFrame,
+    confidence: float,
+    headings: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
+) -> list[Column]:
     """The first `MOST_ROWS` rows, without empty columns, and with the two bounds as one interval."""
     frame = frame.head(MOST_ROWS)
     kept = [series for series in frame if series.null_count() < len(series)]
@@ -40,7 +45,22 @@ def columns_of(frame: pl.DataFrame, confidence: float) -> list[Column]:
         bounds = zip(columns["conf_low"].cells, columns.pop("conf_high").cells, strict=True)
         cells = [low and f"{low} to {high}" for low, high in bounds]
         columns["conf_low"] = Column(interval_name(confidence), cells, numeric=True)
-    return list(columns.values())
+    return [
+        replace(one, name=inert((headings or {}).get(name, one.name)) + (units or {}).get(name, ""))
+        for name, one in columns.items()
+    ]
+
+
+def in_percent(
+    frame: pl.DataFrame, units: Mapping[str, Unit], *, of_probability: bool
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The frame with its probabilities in hundredths, and what to add to those columns' headings."""
+    marks = {
+        name: " (points)" if unit == "change" else " (%)"
+        for name, unit in units.items()
+        if (of_probability or unit == "share") and name in frame and frame[name].dtype.is_float()
+    }
+    return frame.with_columns(100 * frame[name] for name in marks), marks
 
 
 def left_out(frame: pl.DataFrame) -> str:

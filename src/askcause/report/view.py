@@ -75,7 +75,8 @@ class View(ABC):
     def units(self) -> Mapping[str, Unit]:
         """The columns of its tables that hold a `change` in the outcome or a `level` of it.
 
-        A page shows those of a probability in points and in percent, as the finding does.
+        A page shows those of a probability in points and in percent, as the finding does. A `share` of
+        anything else is always in percent.
         """
         return dict.fromkeys(INTERVAL_COLUMNS, "change") | dict.fromkeys(_MEANS, "level")
 

@@ -8,6 +8,7 @@ import polars as pl
 from askcause.core.style import GREY, RED, drawing
 from askcause.core.words import counted, label, listed
 from askcause.questions.check.question import CheckResult
+from askcause.report.brief import Brief, Sureness
 from askcause.report.phrases import grouped
 from askcause.report.plots import headline, height_for, label_rows, part_drawn
 from askcause.report.view import Section, View
@@ -47,6 +48,27 @@ class CheckView(View):
             f"The table contradicts the graph in {failed:,} of {counted(tests, 'test')}. An edge seems to be "
             f"missing between {'; between '.join(pairs)}{rest}.{self._verdict()}"
         )
+
+    def brief(self) -> Brief:
+        tests, graph = self.result.table.height, "the graph, the map of what causes what"
+        if self.result.table["violated"].any():
+            pairs = "; ".join(map(_pair, self.result.missing[:MOST_TOLD]))
+            return Brief(
+                f"Mend {graph}: the table shows links that it leaves out.",
+                f"The clearest: {pairs}.{self._verdict()}",
+                sureness=Sureness("firm", "Clear", "It is more than chance would explain."),
+            )
+        return Brief(
+            f"Keep {graph}: the table shows no link that it leaves out."
+            if tests
+            else f"Judge {graph}, by what you know: the table cannot test it.",
+            sureness=Sureness(
+                "open", "No proof", "A table can show a graph to be wrong, but never to be right."
+            ),
+        )
+
+    def assumptions(self) -> list[str]:
+        return []
 
     def _verdict(self) -> str:
         """Whether it matters for the question asked."""

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from askcause.core.notices import Notice
 from askcause.core.style import BLUE, GREY, ORANGE, drawing
 from askcause.core.words import label, listed, rounded
 from askcause.graph.picture import plot_graph
 from askcause.identify.plans import GRAPH_IS_RIGHT
-from askcause.questions.drivers.labels import inches_for, name_rows, sides
+from askcause.questions.drivers.labels import contrast, inches_for, name_rows, sides
 from askcause.questions.drivers.question import IMPACT_COLUMNS, DriversResult
 from askcause.report import phrases
+from askcause.report.brief import Bar, Brief, change_chart, in_counts, quantity
 from askcause.report.phrases import outcome
 from askcause.report.plots import draw_intervals, headline, part_drawn
 from askcause.report.result import Result, Row
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 
 MOST_DRAWN, MOST_POINTS, MOST_NAMED = 30, 30, 4
+_SHARED = ("graph_contradicted", "duplicates", "discovered_graph", "few_clusters", "selected")
 _REMARKS = {
     "firm": None,
     "doubtful": "few to compare",
@@ -94,6 +97,38 @@ class DriversView(View):
             f"{lead}: setting it to {baseline} in the {_percent(row['share'])} of rows with {having} {deed}."
         )
 
+    def brief(self) -> Brief:
+        result, rows = self.result, self._rows
+        clear = [row for row in rows if _is_clear(row) and row["standing"] == "firm"]
+        first, *then = _names(clear)[:MOST_NAMED] or [""]
+        advice = (
+            f"To move {quantity(result)}, look first at {first}{f', then at {listed(then)}' * bool(then)}."
+        )
+        caption = (
+            "Each is what the rows at the first value add to the whole table's outcome." * self._by_impact
+        )
+        return Brief(
+            advice if clear else f"None of these variables is shown to move {quantity(result)}.",
+            self._stakes(clear[0]) if clear else "",
+            clear=bool(clear),
+            chart=change_chart(result, map(self._bar, rows), caption),
+            doubts=shared_doubts(result),
+        )
+
+    def _stakes(self, row: Row) -> str:
+        level, baseline = sides(row)
+        deed = f"With {row['treatment']} at {level} for all rather than {baseline}"
+        change = row
+        if self._by_impact:
+            deed, change = f"With {row['treatment']} at {baseline} for all rather than as it is", _undone(row)
+        size = f"a change of {phrases.change(self.result, change['estimate'])}"
+        return f"{deed}, expect {in_counts(self.result, change, row['n']) or size}."
+
+    def _bar(self, row: Row) -> Bar:
+        row = {**row, "level": self._moved(row)} if self._by_impact else row
+        note = "; ".join(filter(None, [contrast(row), _REMARKS[row["standing"]]]))
+        return Bar.of(row["treatment"], row, note, doubtful=row["standing"] in ("doubtful", "suspect"))
+
     def table(self) -> pl.DataFrame:
         remarks = pl.Series("note", [_REMARKS[standing] for standing in self.result.standing], pl.String)
         if not self._by_impact:
@@ -127,10 +162,9 @@ class DriversView(View):
                 f"An impact is how far {outcome(self.result)} would fall, over the whole table, if the rows "
                 f"at the level were set to the baseline. {apart}"
             )
-        unit = "" if self.result.event is None else " An estimate of 0.01 is one percentage point."
         return (
             f"Each estimate is the change in {outcome(self.result)} when that variable is set to the level "
-            f"and not the baseline. {apart}{unit}"
+            f"and not the baseline. {apart}"
         )
 
     def sections(self) -> list[Section]:
@@ -182,10 +216,13 @@ class DriversView(View):
         return figure
 
 
+def shared_doubts(result: Result) -> tuple[Notice, ...]:
+    """The warnings that bear on every row. One variable's trouble shows in its own."""
+    return tuple(one for one in result.warnings if one.code in _SHARED)
+
+
 def with_shared_cautions(result: Result, finding: str) -> str:
-    """Only those that bear on every row. One variable's trouble shows in its own."""
-    shared = tuple(one for one in result.warnings if one.code in ("graph_contradicted", "duplicates"))
-    return phrases.with_cautions(replace(result, warnings=shared), finding)
+    return phrases.with_cautions(replace(result, warnings=shared_doubts(result)), finding)
 
 
 def plans_sections(result: Result) -> list[Section]:

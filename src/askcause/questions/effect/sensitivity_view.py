@@ -1,5 +1,7 @@
 """How the sensitivity of an effect is shown: the effect's own view, and what could overturn it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +13,11 @@ from askcause.core.words import label, listed, rounded
 from askcause.infer.bound import strength
 from askcause.questions.effect.question import SensitivityResult
 from askcause.questions.effect.view import MOST_TOLD, EffectView
+from askcause.report.brief import Brief, Sureness
 from askcause.report.phrases import change, change_axis, interval_name
 from askcause.report.plots import headline, part_drawn
 from askcause.report.result import Row
+from askcause.report.tables import Unit
 from askcause.report.view import Section
 
 if TYPE_CHECKING:
@@ -48,13 +52,30 @@ class SensitivityView(EffectView):
             told = ["Every interval already holds no effect, with no hidden confounder at all."]
         return " ".join([super().finding(), *told])
 
+    def brief(self) -> Brief:
+        """The effect's own advice, as sure as the frailest of its clear rows."""
+        brief = super().brief()
+        tried = [row for row in self._rows if row["robustness_of_interval"] and row["benchmarks"]]
+        if not tried:
+            return brief
+        row = min(tried, key=lambda row: abs(row["difference"]) - row["benchmarks"][0]["most_bias"])
+        strongest = row["benchmarks"][0]
+        hidden = f"Something unrecorded that mattered as much as {_name(strongest)} does"
+        if strongest["conf_low"] <= 0 <= strongest["conf_high"]:
+            harm = "erase the effect" if _erasable(row) else "leave its direction in doubt"
+            return replace(brief, sureness=Sureness("doubtful", "Fragile", f"{hidden} could {harm}."))
+        return replace(brief, sureness=Sureness("firm", "Robust", f"{hidden} could not overturn it."))
+
+    def units(self) -> Mapping[str, Unit]:
+        return {**super().units(), "robustness_value": "share", "robustness_of_interval": "share"}
+
     def table(self) -> pl.DataFrame:
         return super().table().drop("n", "mean_level", "mean_baseline", "bias_scale")
 
     def table_note(self) -> str:
         return (
             "A hidden confounder with a share of robustness_value in both treatment and outcome could erase "
-            "the estimate. With robustness_of_interval it could bring the interval to no effect. 0.01 is 1%."
+            "the estimate. With robustness_of_interval it could bring the interval to no effect."
         )
 
     def sections(self) -> list[Section]:
