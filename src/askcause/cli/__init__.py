@@ -19,7 +19,7 @@ BAD_INPUT, NOT_IDENTIFIABLE, INTERRUPTED = 2, 3, 130
 # Each heading's commands, as `module:function`. Those of the questions come first under theirs.
 _OTHER_COMMANDS = {
     "Start here": ["demo:demo", "open:open", "plan:plan"],
-    ASK: ["uplift:predict"],
+    ASK: ["predict:predict"],
     EXPLAIN: [],
     GRAPH: ["discover:discover"],
     "Share": ["report:report"],

@@ -45,7 +45,18 @@ MOST_TOLD, MOST_DRAWN = 2, 10
 
 @dataclass(frozen=True)
 class Mediation(TreatmentQuestion):
-    """How much of an effect passes `through` some variables (indirect), and how much does not (direct)."""
+    """How much of an effect passes through some variables (indirect), and how much does not (direct).
+
+    Args:
+        treatment: The variable to change.
+        on: The outcome.
+        through: The mediators, which count as one block. It must hold any variable that follows the treatment
+            and acts on both a mediator and the outcome. In stages it holds whole stages, starting with the
+            one after the treatment's.
+        level: As for `Effect`.
+        baseline: As for `Effect`.
+        event: As for `Effect`.
+    """
 
     title: ClassVar[str] = "mediation"
     treatment: Treatment
@@ -278,6 +289,18 @@ class MediationView(View):
 
 
 class MediationAnswer(EstimateAnswer):
+    """Three rows for each level. Y(t, M(s)) is the outcome under t, with the mediators as under s.
+
+    | `term` | Is the mean of |
+    |---|---|
+    | `direct` | Y(level, M(baseline)) − Y(baseline, M(baseline)): the pure direct effect |
+    | `indirect` | Y(level, M(level)) − Y(level, M(baseline)), which holds any interaction |
+    | `total` | Their sum |
+
+    A part for which the graph has no path is exactly 0. The finding gives the share mediated only if the
+    intervals of the total and the indirect effect exclude 0, and the share lies between 0 and 1.
+    """
+
     _view_class = MediationView
 
 

@@ -44,7 +44,17 @@ MOST_TOLD, MOST_DRAWN = 3, 40
 
 @dataclass(frozen=True)
 class PossibleEffects(TreatmentQuestion):
-    """The effects that a partly directed graph allows: one for each way to direct the edges that matter."""
+    """The effects that a partly directed graph allows: one for each way to direct the edges that matter.
+
+    More than 64 ways, or a PAG, is refused.
+
+    Args:
+        treatment: The variable to change.
+        on: The outcome.
+        level: As for `Effect`.
+        baseline: As for `Effect`.
+        event: As for `Effect`.
+    """
 
     title: ClassVar[str] = "possible_effects"
     treatment: Treatment
@@ -257,6 +267,12 @@ class PossibleEffectsView(View):
 
 
 class PossibleEffectsAnswer(ManyPlansAnswer):
+    """A row for each level and each way to direct the edges, which `assuming` names.
+
+    Each has its own plan, models and interval. The finding says that they agree in sign only if every
+    interval does.
+    """
+
     _view_class = PossibleEffectsView
 
 

@@ -61,6 +61,7 @@ class Answer:
 
     @property
     def question(self) -> Spec:
+        """What was asked."""
         return self._result.question
 
     @property
@@ -70,6 +71,7 @@ class Answer:
 
     @property
     def table(self) -> pl.DataFrame:
+        """The numbers, as a polars frame with the columns of the JSON's rows."""
         return self._result.table.clone()
 
     @property
@@ -92,9 +94,11 @@ class Answer:
         return self._view.plot()
 
     def to_text(self, *, warnings: bool = True) -> str:
+        """What `print` shows. `warnings=False` leaves the warnings out."""
         return answer_text(self._view, warnings=warnings)
 
     def to_json(self) -> str:
+        """One JSON object, as `--json` prints it."""
         return as_json(**answer_document(self._view))
 
     def to_html(self) -> str:
@@ -102,7 +106,10 @@ class Answer:
         return page([self._view])
 
     def save(self, path: PathLike) -> None:
-        """Store the answer in a file that `askcause.load` reads."""
+        """Store the answer in a file that `askcause.load` reads.
+
+        `path` may have any name but that of a page, a picture or a spreadsheet, such as `report.html`.
+        """
         check_stored_name(check_target(path, self._inputs))
         write_archive(members_of(self._view), path, self._inputs)
 
@@ -127,6 +134,7 @@ class EstimateAnswer(PlannedAnswer):
 
     @property
     def estimate(self) -> float:
+        """The one number. An answer with several rows refuses: read its `table`."""
         return float(self._only_row("estimate")["estimate"])
 
     @property
@@ -149,4 +157,5 @@ class ManyPlansAnswer(Answer):
 
     @property
     def plans(self) -> dict[str, Plan]:
+        """The plans, by variable or by assumption."""
         return dict(self._result.plans)

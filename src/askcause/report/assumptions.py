@@ -11,8 +11,8 @@ GRAPH_HOLDS = "The graph, the analyst's map of what causes what, is right and le
 # A plan's assumptions that speak to the analyst, by their first words.
 _REWORDED = {
     "Nothing unrecorded causes variables of two different stages": "",
-    "The treatment's peers": "What is settled at the same stage as a change stays as it is. If the change "
-    "would alter that too, this part of its effect is left out.",
+    "The treatment's peers": "Other things that are decided at the same time are taken to stay as they are. "
+    "If a change would alter them too, that part of its effect is left out.",
     "The chance that moves": "Splitting an effect into parts takes a further assumption, which no experiment "
     "can check.",
 }
@@ -52,8 +52,9 @@ def _comparison(plan: Plan) -> str:
     if not plan.covariates:
         return f"Nothing else sways both {cause} and {on}, so the groups can be compared as they are."
     return (
-        f"Like is compared with like in {listed(plan.covariates, most=MOST_NAMED)}. Anything else that sways "
-        f"both {cause} and {on} would distort the answer, and the table cannot show whether something does."
+        f"Rows are compared with others that are alike in {listed(plan.covariates, most=MOST_NAMED)}. "
+        f"Anything else that sways both {cause} and {on} would distort the answer, and the table cannot show "
+        "whether something does."
     )
 
 

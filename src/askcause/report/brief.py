@@ -1,7 +1,7 @@
 """What an answer tells a reader who will never open a plan: what to do, how much is at stake, and a chart."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
@@ -101,8 +101,8 @@ def quantity(result: Result) -> str:
 
 def worth_doing(result: Result, deed: str, sign: float, more: str = "") -> str:
     """Advice where no value was given, so that only the reader knows which way is up."""
-    better = "higher" if sign > 0 else "lower"
-    return f"{deed} {phrases.direction(sign)} {quantity(result)}{more}. Do it if {better} is better, and avoid it if not."
+    effect = f"{deed} {phrases.direction(sign)} {quantity(result)}{more}"
+    return f"{effect}. Do it only if {'higher' if sign > 0 else 'lower'} is better."
 
 
 def no_lever(result: Result, cause: str) -> Brief:
@@ -131,16 +131,16 @@ def in_counts(result: Result, row: Row, rows: float | None) -> str:
     if not phrases.in_points(result) or not rows or not sign_of(row) or abs(row["estimate"]) * rows < 1.5:
         return ""
     cases = f"cases of {result.on}" if _is_yes(result) else f"with {result.on} “{shown(result.event)}”"
-    size, likely = _total(row, rows, math.copysign(1, row["estimate"]))
-    return (
-        f"about {size} {'more' if row['estimate'] > 0 else 'fewer'} {cases} among these {rows:,.0f}{likely}"
-    )
+    size, likely = total(row, rows, math.copysign(1, row["estimate"]))
+    # Weighted rows stand for a population, and not for themselves.
+    among = "in every" if any("survey weights" in note for note in result.method) else "among these"
+    return f"about {size} {'more' if row['estimate'] > 0 else 'fewer'} {cases} {among} {rows:,.0f}{likely}"
 
 
-def in_money(row: Row, rows: float, which: str = "over these") -> str:
+def in_money(row: Row, rows: float) -> str:
     """A gain for each row as `about 12,000 over these 1,470 rows (likely 8,100 to 16,000)`."""
-    size, likely = _total(row, rows)
-    return f"about {size} {which} {rows:,.0f} rows{likely}"
+    size, likely = total(row, rows)
+    return f"about {size} over these {rows:,.0f} rows{likely}"
 
 
 def roughly(number: float) -> str:
@@ -150,10 +150,12 @@ def roughly(number: float) -> str:
     return f"{round(number, 1 - math.floor(math.log10(abs(number)))):,.0f}"
 
 
-def _total(row: Mapping[str, float | None], rows: float, sign: float = 1) -> tuple[str, str]:
+def total(row: Row, rows: float, sign: float = 1) -> tuple[str, str]:
+    """A row's estimate over this many rows, and ` (likely 60 to 100)` if it has an interval."""
+
     def whole(share: float) -> str:
-        total = sign * share * rows
-        return roughly(round(total) if abs(row["estimate"] or 0) * rows >= 1.5 else total)
+        amount = sign * share * rows
+        return roughly(round(amount) if abs(row["estimate"] or 0) * rows >= 1.5 else amount)
 
     ends = sorted(end for name in ("conf_low", "conf_high") if (end := row.get(name)) is not None)
     likely = " to ".join(map(whole, ends if sign > 0 else ends[::-1]))

@@ -13,8 +13,8 @@ from askcause.report.result import Result
 # What is the matter, and what follows from it. A code that is not here keeps its own message.
 _PLAIN = {
     "overlap": (
-        "some kinds of row have few like them to compare with",
-        "For those, the answer is a model's guess. A trial among them would settle it.",
+        "part of the table has little to compare with",
+        "There the answer is a model's guess. A trial would settle it.",
     ),
     "model_bias": (
         "the comparison seems to miss something that sways both who is treated and how they fare",
@@ -52,11 +52,14 @@ _PLAIN = {
     ),
     "impossible_mean": ("one of the figures is outside what is possible", "Do not rely on it."),
     "no_interval": ("no honest range can be given for some or all of the figures", "Take those as guesses."),
-    "baseline_guessed": (
-        "no value was an obvious one to compare with",
-        "The first in alphabetical order was taken.",
+    "rare_action": ("some actions were too seldom tried to be judged", "They are never chosen."),
+    "in_sample": (
+        "the choices were judged on the very rows that they were learned from",
+        "That flatters their gain.",
     ),
 }
+# Every finding names what it compares with.
+_UNSAID = ("baseline_guessed",)
 _GRAVE = {*CAUTIONS, "discovered_graph", "few_clusters", "selected"}
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z])")
 _FOR_PROGRAMMERS = re.compile(r"\w=\S|(?<!\S)--[a-z]|`|\bJSON\b|\b(?:answer|plan|study)\.[a-z]")
@@ -100,7 +103,7 @@ def plain_warnings(result: Result) -> list[str]:
         if code in _PLAIN:
             matter, upshot = _PLAIN[code]
             told.append(f"{sentence(matter)}{_concerned(result, warnings)}. {_where(warnings)}{upshot}")
-        else:
+        elif code not in _UNSAID:
             told += [without_arguments(warning.message) for warning in warnings]
     return list(dict.fromkeys(filter(None, told)))
 

@@ -1,4 +1,4 @@
-"""Answers as one HTML page that loads nothing: what to do, then each finding, with its working folded away."""
+"""Answers as one HTML page that loads nothing: what to do, each finding, and the working folded away."""
 
 import io
 import re

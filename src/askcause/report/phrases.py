@@ -18,6 +18,7 @@ CAUTIONS = {
     "rare_categories": "many rows are alone in their category",
     "graph_contradicted": "the table contradicts the graph",
     "weak_instrument": "the instrument is weak",
+    "in_sample": "the choices were judged on the rows that they were learned from",
     "impossible_mean": "a mean lies outside the outcome's range",
 }
 
@@ -36,7 +37,7 @@ def outcome(result: Result) -> str:
 
 def in_points(result: Result) -> bool:
     """Whether the outcome is a probability, which is shown in percent and its changes in points."""
-    return change_axis(result)[1] == 100
+    return result.event is not None
 
 
 def outcome_level(result: Result, value: float) -> str:

@@ -43,8 +43,8 @@ def response_brief(result: ResponseResult, curves: Sequence[Sequence[Row]], whom
 def _expected(result: ResponseResult, curves: Sequence[Sequence[Row]], cause: str) -> str:
     estimates = sorted(row["estimate"] for [row] in curves)
     ends = dict.fromkeys(outcome_level(result, estimate) for estimate in (estimates[0], estimates[-1]))
-    by_group = ", depending on the group" * (len(ends) > 1)
-    return f"with {cause} at {_value(curves[0][0])}, expect {quantity(result)} to be {' to '.join(ends)}{by_group}."
+    expected = " to ".join(ends) + ", depending on the group" * (len(ends) > 1)
+    return f"with {cause} at {_value(curves[0][0])}, expect {quantity(result)} to be {expected}."
 
 
 def _ends(rows: Sequence[Row]) -> tuple[Row, Row]:
