@@ -22,6 +22,7 @@ class Estimand:
         instrument: Only the rows whose treatment this variable moves.
         offers_among: Whether the asker can choose `among`, so that advice may name it.
         event: The outcome's value whose probability is meant.
+        bounded: Whether bounds will do, where no formula gives the effect.
     """
 
     treatments: tuple[str, ...]
@@ -35,6 +36,7 @@ class Estimand:
     among: Among = "all"
     offers_among: bool = False
     event: Value | None = None
+    bounded: bool = False
 
     @property
     def given(self) -> tuple[str, ...]:

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from askcause.core.errors import InputError, NotIdentifiable
 from askcause.graph.model import MixedGraph
+from askcause.graph.separation import member
 from askcause.identify.adjustment import adjustment_plan, no_effect_plan
+from askcause.identify.bounds import bounds_plan
 from askcause.identify.covariates import criterion_for, fault_of
 from askcause.identify.estimand import Estimand
 from askcause.identify.frontdoor import frontdoor_plan
@@ -20,7 +22,15 @@ from askcause.identify.sequential import sequential_plan
 
 def identify(estimand: Estimand, graph: MixedGraph, adjust: Adjust = "optimal") -> Plan:
     """The plan, or `NotIdentifiable` with remedies."""
-    problem = pose(estimand, graph, adjust)
+    try:
+        return _identified(pose(estimand, graph, adjust))
+    except NotIdentifiable:
+        if not estimand.bounded:
+            raise
+    return bounds_plan(Problem(estimand, graph, member(graph), adjust))
+
+
+def _identified(problem: Problem) -> Plan:
     instrument = problem.instrument
     if instrument and problem.among != "all":
         raise InputError(

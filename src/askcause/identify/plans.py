@@ -23,7 +23,7 @@ from askcause.identify.staged import stage_assumptions, stage_method
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Route: TypeAlias = Literal["no_effect", "adjustment", "frontdoor", "general", "instrument"]
+Route: TypeAlias = Literal["no_effect", "adjustment", "frontdoor", "general", "instrument", "bounds"]
 
 _MOST_NAMES = 60
 _MOST_REASONS = 8
@@ -120,6 +120,11 @@ class Plan:
         return self.covariates if self.adjusts else ()
 
     @property
+    def instruments(self) -> tuple[str, ...]:
+        """Those that the question names, or that were found for bounds."""
+        return tuple(name for name, role in self.roles.items() if role == "instrument")
+
+    @property
     def features(self) -> tuple[str, ...]:
         """All that the models see, the treatment included."""
         seen = ("treatment", "adjusted", "mediator", "instrument", "used")
@@ -157,7 +162,10 @@ class Plan:
             split = how_to_split(self.graph, estimand.treatments[0], estimand.on)
             return f"No causal path leads from {causes} to {estimand.on}: the effect is 0. {split}".rstrip()
         if self.route == "instrument":
-            return f"Use {estimand.instrument} as an instrument{holding}."
+            return f"Use {_as_instruments(self.instruments)}{holding}."
+        if self.route == "bounds":
+            means = f", with {_as_instruments(self.instruments)}{holding}" * bool(self.instruments)
+            return f"No formula gives the effect. Bound it{means or ', with no instrument'}."
         if self.route == "frontdoor":
             return f"Follow the effect through {listed(self.mediators)} (the front door){holding}."
         if self.stages:
@@ -181,6 +189,10 @@ class Plan:
         return "\n\n".join(filter(None, blocks))
 
 
+def _as_instruments(names: tuple[str, ...]) -> str:
+    return f"{listed(names)} as {'an instrument' if len(names) == 1 else 'instruments'}"
+
+
 class Part(NamedTuple):
     title: str
     paragraphs: list[str]
@@ -189,7 +201,8 @@ class Part(NamedTuple):
 
 def outline(plan: Plan) -> tuple[Part, Part]:
     """The route with its reasons, and the assumptions: the one wording of every plan, answer and page."""
-    route = [plan.method, f"Formula ({plan.route.replace('_', ' ')}): {_formula(plan)}"]
+    lead = "What the table shows" if plan.route == "bounds" else f"Formula ({plan.route.replace('_', ' ')})"
+    route = [plan.method, f"{lead}: {_formula(plan)}"]
     reasons = [point for role in _ROLES for point in _reasons(plan, role)]
     return Part("Plan", route, reasons), Part("Assumptions", [], [GRAPH_IS_RIGHT, *plan.assumptions])
 

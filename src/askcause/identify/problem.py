@@ -25,6 +25,8 @@ class Problem:
         dag: The same with only `->` and `<->`; for a partly directed graph, one that stands for them all.
         doubtful: What may follow the treatment in a partly directed graph, each with a path that shows it.
         barred: Those of them that a PAG forbids adjusting for.
+        held: The variables that decided which rows are in the table, and so are held fixed already.
+        also_held: Those that did, but may still vary in it, and must be among the covariates.
     """
 
     estimand: Estimand
@@ -33,6 +35,8 @@ class Problem:
     adjust: Adjust
     doubtful: Mapping[str, Path] = field(default_factory=dict)
     barred: frozenset[str] = frozenset()
+    held: tuple[str, ...] = ()
+    also_held: tuple[str, ...] = ()
 
     @property
     def treatments(self) -> tuple[str, ...]:

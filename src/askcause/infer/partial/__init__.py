@@ -1,0 +1,1 @@
+"""Bounds on an effect that no formula gives (partial identification)."""
