@@ -5,7 +5,7 @@ from typing import Annotated, cast
 from cyclopts import Parameter
 
 from askcause.cli import flags
-from askcause.cli.flags import QUESTION, flag, pairs, setting
+from askcause.cli.flags import QUESTION, flag, setting
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source
 from askcause.identify.estimand import Among
@@ -55,7 +55,7 @@ def effect(
         level=setting(level, treatments),
         baseline=setting(baseline, treatments),
         by=source.names(by),
-        where=pairs("--where", where, source.variables),
+        where=flags.conditions(where, source.variables),
         among=among,
         scale=scale,
         instrument=instrument,

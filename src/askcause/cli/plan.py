@@ -61,7 +61,7 @@ def plan(
     treatments, groups, mediators = (
         flags.names(given, causal.nodes) or [] for given in (treatment, by, through)
     )
-    conditions = flags.pairs("--where", where, causal.nodes)
+    conditions = flags.conditions(where, causal.nodes)
     question: TreatmentQuestion = (
         Mediation(treatments, on, through=mediators)  # type: ignore[arg-type]
         if through

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from askcause.core.kinds import Value
 
@@ -15,7 +15,7 @@ class Estimand:
 
     Attributes:
         groups: One mean for each value of these variables.
-        where: Only the rows with these values.
+        where: Only the rows that meet these conditions: each a value, a `Between` or a tuple of values.
         per_row: Whether the effect is wanted as a function of a row's `context`.
         context: None leaves the choice to the planner.
         mediators: Split the effect into what passes these and what does not.
@@ -28,7 +28,7 @@ class Estimand:
     treatments: tuple[str, ...]
     on: str
     groups: tuple[str, ...] = ()
-    where: Mapping[str, Value] = field(default_factory=dict)
+    where: Mapping[str, Any] = field(default_factory=dict)
     per_row: bool = False
     context: tuple[str, ...] | None = None
     mediators: tuple[str, ...] = ()
@@ -41,7 +41,7 @@ class Estimand:
     @property
     def given(self) -> tuple[str, ...]:
         """The variables that the answer is conditional on."""
-        return (*self.where, *self.groups, *(self.context or ()))
+        return tuple(dict.fromkeys([*self.where, *self.groups, *(self.context or ())]))
 
     @property
     def variables(self) -> tuple[str, ...]:

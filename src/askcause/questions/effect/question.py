@@ -30,7 +30,7 @@ class Effect(TreatmentQuestion):
         level: The treatment's value to ask about; by default each value but the baseline.
         baseline: The value to compare with; by default no, false, none, control or the least number.
         by: One row for each value of these variables. A continuous one is cut at its quartiles.
-        where: Only the rows with these values, as `{name: value}`.
+        where: Only these rows, as `{name: value}`. A value may also be a `Between`, or a list.
         among: `all`; `treated`, the rows at `level`; or `overlap`, the rows that could have had either value.
         scale: `difference`, `ratio` or `odds_ratio`.
         instrument: Ask for the local effect on those whom this variable moves.

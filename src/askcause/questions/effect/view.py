@@ -1,5 +1,6 @@
 """How the answer to `Effect` is shown."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -7,11 +8,14 @@ import polars as pl
 
 from askcause.core.style import BLUE, FAINT, GREY, drawing
 from askcause.core.words import label, listed, rounded, shown
+from askcause.questions.effect.brief import effect_brief
 from askcause.questions.effect.question import Effect, EffectResult
 from askcause.report import phrases
+from askcause.report.brief import Brief
 from askcause.report.phrases import conditions, group_of, outcome, outcome_level, sentence, tupled
 from askcause.report.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.report.result import Row
+from askcause.report.tables import Unit
 from askcause.report.view import Section, View, plan_sections
 
 if TYPE_CHECKING:
@@ -37,6 +41,13 @@ class EffectView(View):
         found = " ".join(told) if len(rows) <= MOST_TOLD else self._summary(rows)
         return " ".join([phrases.with_cautions(self.result, found), *(self.result.rules or ())[:MOST_TOLD]])
 
+    def brief(self) -> Brief:
+        return effect_brief(self.result, self._whom({}), self._row_name)
+
+    def units(self) -> Mapping[str, Unit]:
+        is_ratio = self.question.scale != "difference"
+        return {name: unit for name, unit in super().units().items() if unit == "level" or not is_ratio}
+
     def table(self) -> pl.DataFrame:
         return super().table().drop("treatment")
 
@@ -44,8 +55,6 @@ class EffectView(View):
         notes = [f"mean_level and mean_baseline are {outcome(self.result)} under each of the two settings."]
         if self.question.scale != "difference" and not self.result.exact:
             notes.append("std_error is that of the estimate's logarithm.")
-        elif self.question.scale == "difference" and self.result.event is not None:
-            notes.append("An estimate of 0.01 is one percentage point.")
         return " ".join(notes[self.result.table["mean_level"].is_null().all() :])
 
     def sections(self) -> list[Section]:
