@@ -39,9 +39,20 @@ _DOT_SHAPES = {Mark.TAIL: "none", Mark.ARROW: "normal", Mark.CIRCLE: "odot"}
 class Graph(MixedGraph):
     """A causal graph, checked to make sense. Make one with `staged`, `parse`, `read` or `of`.
 
-    `selected` holds the variables that decided which rows are in the table. `discovered` names the method
-    that found the graph in data, and is None for a graph that somebody drew. `removed` holds the edges that
-    stages allowed and such a method did not find.
+    Attributes:
+        nodes: The variables' names, sorted.
+        edges: Each has its ends `a` and `b`, a `symbol` such as `->`, and if discovered a `stability`.
+        observed: The variables that the table must hold.
+        latent: Those that it does not record.
+        selected: Those that decided which rows are in the table.
+        kind: `dag`, with `->` and `<->`; `pdag`, with `->` and `--`; or `pag`, with circles.
+        parents: Each variable's direct causes, by its name.
+        children: Each variable's direct effects.
+        stages: The groups of a staged graph, the earliest first; otherwise empty.
+        randomised: The variables of its stages that have no causes.
+        discovered: The method that found the graph in data; None for a graph that somebody drew.
+        removed: The edges that stages allowed and such a method did not find.
+        warnings: What was doubtful in its text, or in its discovery.
     """
 
     selected: frozenset[str] = frozenset()
@@ -68,7 +79,10 @@ class Graph(MixedGraph):
 
     @staticmethod
     def read(path: PathLike, *, encoding: str | None = None) -> "Graph":
-        """The graph in a file of graph text, or the arrows of a network file."""
+        """The graph in a file of graph text, or the arrows of a network file. Either may be gzipped.
+
+        `encoding` names that of the file at `path`, such as `cp1250`; by default it is detected.
+        """
         if is_network_file(path):
             parents = read_parents(path, encoding)
             return Graph.of(((parent, node) for node in parents for parent in parents[node]), nodes=parents)
@@ -92,7 +106,8 @@ class Graph(MixedGraph):
     ) -> "Graph":
         """The graph of `edges`, each an `Edge` or a (cause, effect) pair. `nodes` adds lone variables.
 
-        Without `kind`, the marks decide: a circle makes a PAG, and `--` a partly directed graph.
+        `latent` and `discovered` set those attributes. Without `kind`, the marks decide: a circle makes a
+        PAG, and `--` a partly directed graph.
         """
         if kind not in (None, *get_args(GraphKind)):
             raise InputError(f"kind={kind!r} is unknown. Use {listed(get_args(GraphKind), 'or')}.")
@@ -104,7 +119,11 @@ class Graph(MixedGraph):
         return _finished(draft)
 
     def save(self, path: PathLike) -> None:
-        """Write the graph as DOT if `path` ends in .dot or .gv, and otherwise as `str` gives it."""
+        """Write the graph as DOT if `path` ends in .dot or .gv, and otherwise as `str` gives it.
+
+        Both read back as the same graph. A DOT file of stages lists their edges too, and is read as stages
+        until those are edited.
+        """
         suffix = Path(path).suffix.lower()
         if suffix in (*_FILE_SUFFIXES, ".gz") and suffix not in _SAVED_SUFFIXES:
             raise InputError(
@@ -118,7 +137,7 @@ class Graph(MixedGraph):
             draft.write_text(f"{self._text(dot=suffix in _DOT_SUFFIXES)}\n", encoding="utf-8")
 
     def plot(self) -> "Figure":
-        """The graph as a picture. Stages are drawn as columns of names."""
+        """The graph as a matplotlib figure. Stages are columns of names; arrows get at most 24 boxes."""
         return plot_graph(self)
 
     def _repr_png_(self) -> bytes:

@@ -56,8 +56,10 @@ class Plan:
 
     Attributes:
         route: The technique that identifies the answer.
-        formula: The answer in terms of what can be observed; `str` and `.latex()` print it.
-        reasons: Why each variable is in or out, with the path that decides it.
+        formula: The answer in terms of what can be observed; `str` and `.latex()` print it. A prime marks a
+            summed copy of a variable.
+        reasons: Why each variable is in or out, with the path that decides it if that has at most 30 edges.
+            A plan on stages gives its reasons by stage.
         roles: The same in one word.
         paths: The deciding path of each variable that has one.
         covariates: What the models hold fixed beside the treatment, sorted. The question's `by`, `where` and
@@ -67,7 +69,8 @@ class Plan:
             hold those of the earlier stages; the earlier treatments are held fixed too, but are not listed.
         context: What an uplift is a function of: `covariates`, or a part of them.
         assumptions: What must be true, beyond the graph, for the answer to hold.
-        question: What the user asked. It is carried for them: the layers beneath read only `estimand`.
+        warnings: What is doubtful in the graph or the question.
+        question: What was asked.
     """
 
     estimand: Estimand = field(repr=False)

@@ -20,21 +20,38 @@ _BENCHMARK_NUMBERS = ("outcome_share", "treatment_share", "most_bias", "conf_low
 
 
 class EffectAnswer(EstimateAnswer):
+    """A row for each level and group, with the mean outcome under each: `mean_level` and `mean_baseline`."""
+
     _result: EffectResult
     _view_class = EffectView
 
     def sensitivity(self, against: str | Sequence[str] | None = None) -> "Sensitivity":
         """How strong a hidden confounder would have to be to erase the effect.
 
+        It needs a discrete treatment, the adjustment route and the study's rows, which a loaded answer or one
+        from a Dask cluster lacks. It refuses `among="overlap"`, whose population a hidden confounder would
+        change, and `estimator="pdp"` unless its models are cell means.
+
         Args:
-            against: The columns of the adjustment set to compare it with; by default the strongest few.
-                Each costs one refit of the models.
+            against: The columns of the adjustment set to compare it with, but none of `by` or `where`. Each
+                costs one refit of the models, and `[]` skips them. By default the four strongest and, since
+                columns that resemble each other each look weak, all the adjusted columns together.
         """
         return Sensitivity(estimate_sensitivity(self._result, against), self._inputs)
 
 
 class Sensitivity(EstimateAnswer):
-    """An effect whose table also has `robustness_value`, `robustness_of_interval` and `bias_scale`."""
+    """An effect whose table has three more columns, which are blank in a row with no interval.
+
+    | Column | Is |
+    |---|---|
+    | `robustness_value` | The share, in treatment and outcome alike, at which bias can erase the estimate |
+    | `robustness_of_interval` | The share at which the interval can reach no effect; 0 if it does already |
+    | `bias_scale` | The root of the residuals' mean square times the weights' mean square |
+
+    The plot's axes are the two shares. Grey contours give the estimate after the most bias, the red line is
+    where it is erased, and the dashed line where its interval reaches 0. The first six rows get a panel each.
+    """
 
     _result: SensitivityResult
     _view_class = SensitivityView
@@ -48,7 +65,9 @@ class Sensitivity(EstimateAnswer):
     def benchmarks(self) -> pl.DataFrame:
         """For each `row` of the table, what a hidden confounder as strong as an observed one could do.
 
-        A blank `confounder` stands for all of them together.
+        A blank `confounder` stands for all of them together. `outcome_share` and `treatment_share` are what
+        it added to the models, relative to the smaller of the two variances and at most 99%. They are noisy
+        in small groups. `most_bias` is that in the difference, and the interval allows for it.
         """
         schema = {"row": pl.Int64, "confounder": pl.String, **dict.fromkeys(_BENCHMARK_NUMBERS, pl.Float64)}
         return pl.DataFrame(self._result.benchmarks, schema)

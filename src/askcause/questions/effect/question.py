@@ -22,19 +22,27 @@ Scale: TypeAlias = Literal["difference", "ratio", "odds_ratio"]
 
 @dataclass(frozen=True)
 class Effect(TreatmentQuestion):
-    """E[on | do(treatment = level)] against E[on | do(treatment = baseline)].
+    """The mean outcome with a treatment set to `level`, against that with it set to `baseline`.
 
     Args:
-        treatment: The variable to change, or a list of them for a joint intervention.
+        treatment: The variable to change, or a list of discrete ones for a joint intervention.
         on: The outcome.
-        level: The treatment's value to ask about; by default each value but the baseline.
-        baseline: The value to compare with; by default no, false, none, control or the least number.
-        by: One row for each value of these variables. A continuous one is cut at its quartiles.
-        where: Only these rows, as `{name: value}`. A value may also be a `Between`, or a list.
-        among: `all`; `treated`, the rows at `level`; or `overlap`, the rows that could have had either value.
-        scale: `difference`, `ratio` or `odds_ratio`.
+        level: The treatment's value to ask about; by default each value but the baseline, up to 100. A number
+            with more than 10 values is continuous, and goes from its first quartile to its third; if those
+            are equal, to the median of the values above.
+        baseline: The value to compare with. By default no, false, none, control, the least number or the
+            first of an ordered category; else the first in sorted order, with a warning.
+        by: One row for each value of these variables, up to 1,000 groups. A continuous one is cut at its
+            quartiles, and blanks form a group.
+        where: Only the rows with these values, as `{name: value}`. A list means any of its values, and a
+            `Between` a range.
+        among: `all`; `treated`, the rows at `level`; or `overlap`, the rows that could have had either value,
+            each weighted by e(1 − e), where e is its chance of `level` rather than `baseline`.
+        scale: `difference`, `ratio` or `odds_ratio`. For the last two, `std_error` is that of the logarithm.
+            A ratio is refused where the outcome can be negative and a mean is within 2 standard errors of 0.
         instrument: Ask for the local effect on those whom this variable moves.
-        event: The outcome's value whose probability is meant.
+        event: The outcome's value whose probability is meant. By default yes, true or 1; of any other number,
+            the mean is meant.
     """
 
     title: ClassVar[str] = "effect"
