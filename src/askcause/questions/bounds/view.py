@@ -1,5 +1,6 @@
 """How the answer to `Bounds` is shown."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -7,10 +8,12 @@ import polars as pl
 
 from askcause.core.style import BLUE, GREY, INK, drawing
 from askcause.core.words import label, listed, shown
-from askcause.questions.bounds.question import Bounds, BoundsResult, Step
+from askcause.questions.bounds.question import Bounds, BoundsResult, Given, Step
 from askcause.report import phrases
+from askcause.report.brief import Bar, Brief, change_chart, no_lever, quantity, sign_of, worth_doing
 from askcause.report.plots import headline, height_for, label_rows, part_drawn
 from askcause.report.result import Row
+from askcause.report.tables import Unit
 from askcause.report.view import Section, View, plan_sections
 
 if TYPE_CHECKING:
@@ -50,8 +53,44 @@ class BoundsView(View):
 
     def table_note(self) -> str:
         note = "The average effect lies between bound_low and bound_high"
-        note += "." if self.result.exact else "; conf_low and conf_high add sampling error."
-        return note + " A bound of 0.01 is one percentage point." * (self.result.event is not None)
+        return note + ("." if self.result.exact else "; the interval adds sampling error.")
+
+    def units(self) -> Mapping[str, Unit]:
+        return {**super().units(), "bound_low": "change", "bound_high": "change"}
+
+    def brief(self) -> Brief:
+        result, treatment = self.result, self.question.treatment
+        if result.plan and not result.plan.has_effect:
+            return no_lever(result, treatment)
+        rows = result.table.to_dicts()
+        row = max(rows, key=lambda row: abs(sign_of(row)))
+        change = f"{treatment} to {shown(row['level'])} rather than {shown(row['baseline'])}"
+        advice = f"This table cannot tell whether setting {change} raises or lowers {quantity(result)}."
+        if sign := sign_of(row):
+            advice = worth_doing(result, f"Setting {change}", sign)
+        size = self._range(row["bound_low"], row["bound_high"])
+        stakes = f"However strong the unrecorded influences, the change is in the range {size}."
+        bars = [
+            Bar(
+                self._name(step), (step["bound_low"], step["bound_high"]), step["conf_low"], step["conf_high"]
+            )
+            for step in result.steps
+        ]
+        chart = change_chart(result, bars, "Each bar is the range left open, given its line and those above.")
+        return Brief(advice, "" if result.identified else stakes, bool(sign), chart=chart)
+
+    def assumptions(self) -> list[str]:
+        if self.result.identified or self.result.exact:
+            return super().assumptions()
+        assert self.result.plan
+        treatment, on, plan = self.question.treatment, self.question.on, self.result.plan
+        said = [f"Unrecorded things may sway both {treatment} and {on}, however strongly."]
+        if self._took("instruments"):
+            said.append(
+                f"The influence of {listed(plan.instruments)} on {on} is as good as random, and runs only "
+                f"through {treatment}."
+            )
+        return [*said, *plan.assumptions, *self._assumed]
 
     def sections(self) -> list[Section]:
         result = self.result
@@ -65,13 +104,10 @@ class BoundsView(View):
             for step in result.steps
         ]
         route, assumed = plan_sections(result.plan)
-        made = [f"Under either treatment, {self._limits}."] * (result.event is None)
-        if any(step["given"] == "assumption" for step in result.steps):
-            made.append(f"In no row does the level, in place of the baseline, {self._verb} {result.on}.")
         return [
             Section("What each assumption buys", [sharpness], points),
             route,
-            Section(assumed.title, assumed.paragraphs, [*assumed.points, *made]),
+            Section(assumed.title, assumed.paragraphs, [*assumed.points, *self._assumed]),
         ]
 
     def caption(self) -> str:
@@ -151,6 +187,17 @@ class BoundsView(View):
         }[step["given"]]
         level = shown(self.result.table["level"][step["row"]])
         return name if self.result.table.height == 1 else f"At {level}: {name[0].lower()}{name[1:]}"
+
+    def _took(self, given: Given) -> bool:
+        return any(step["given"] == given for step in self.result.steps)
+
+    @property
+    def _assumed(self) -> list[str]:
+        """What the question adds to the plan's assumptions."""
+        said = [f"Under either treatment, {self._limits}."] * (self.result.event is None)
+        if self._took("assumption"):
+            said.append(f"In no row does the level, in place of the baseline, {self._verb} {self.result.on}.")
+        return said
 
     @property
     def _compared(self) -> str:
