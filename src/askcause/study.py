@@ -16,7 +16,7 @@ from askcause.data.cluster import on_cluster, spread
 from askcause.fit import CustomLearner
 from askcause.graph import Graph, as_graph
 from askcause.graph.stages import places, stages_wanted
-from askcause.infer.sample import Settings
+from askcause.infer.sample import FIT_ROWS, Settings
 from askcause.infer.technique import Technique
 from askcause.questions.base import Inquiry, Kind, Question, answer_for, kind_of
 from askcause.report.answer import Answer
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from askcause.questions.uplift import Uplift, UpliftAnswer
 
 Adjust = str | Sequence[str]
+
+FEWEST_FIT_ROWS = 1_000
 
 
 class Study:
@@ -49,6 +51,8 @@ class Study:
         encoding: That of the table's and the graph's text files, such as `cp1250`; by default it is detected.
         seed: Fixes every random choice.
         confidence: The share of intervals that should cover the truth.
+        fit_rows: The most distinct rows that `Effect`, `Response`, `Uplift` and `Drivers` hold at once. Of a
+            table with more, they fit on so many drawn at random, and then score all rows part by part.
         scheduler: The address of a Dask scheduler, whose workers then do the work. A Dask frame uses the
             current client without being told.
     """
@@ -67,14 +71,19 @@ class Study:
         encoding: str | None = None,
         seed: int = 0,
         confidence: float = 0.95,
+        fit_rows: int = FIT_ROWS,
         scheduler: str | None = None,
     ) -> None:
         if not isinstance(seed, Integral) or not 0 <= seed < 2**31:
             raise InputError(f"seed must be a whole number from 0 to {2**31 - 1:,}, not {seed!r}.")
         if not isinstance(confidence, Real) or not 0 < confidence < 1 - 1e-12:
             raise InputError(f"confidence must lie between 0 and 1, as 0.95 does, not {confidence!r}.")
+        if not isinstance(fit_rows, Integral) or fit_rows < FEWEST_FIT_ROWS:
+            raise InputError(
+                f"fit_rows must be a whole number of {FEWEST_FIT_ROWS:,} or more, not {fit_rows!r}."
+            )
         custom = None if learner is None else CustomLearner.of(learner)
-        self._settings: Settings = Settings(custom, int(seed), float(confidence))
+        self._settings: Settings = Settings(custom, int(seed), float(confidence), fit_rows=int(fit_rows))
         options: dict[str, Any] = {
             "counts": counts,
             "weights": weights,

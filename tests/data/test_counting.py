@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from askcause.core.errors import InputError
-from askcause.data import engines, open_table
+from askcause.data import open_table
 
 RECORDS = st.lists(
     st.tuples(
@@ -116,13 +116,16 @@ def test_unused_columns_may_hold_anything():
         open_table(frame, ["x"]).count(["5"])
 
 
-def test_an_engine_gives_up_only_so_many_rows(monkeypatch):
-    monkeypatch.setattr(engines, "MOST_FETCHED_ROWS", 10)
-    table = open_table(duckdb_relation(pl.DataFrame({"few": [0, 1] * 50, "many": range(100)})), None)
-    assert table.count(["few"]).total == 100
-    with pytest.raises(InputError, match="more than 10 distinct rows"):
-        table.count(["many"])
-    with pytest.raises(InputError, match="more than 10 rows"):
+def test_only_so_many_rows_are_held(monkeypatch):
+    for module in ("engines", "table"):
+        monkeypatch.setattr(f"askcause.data.{module}.most_rows", lambda columns: 10)
+    frame = pl.DataFrame({"few": [0, 1] * 50, "many": range(100)})
+    for data in (frame, duckdb_relation(frame)):
+        table = open_table(data, None)
+        assert table.count(["few"]).total == 100
+        with pytest.raises(InputError, match=r"every distinct row .* more than the 10 that fit"):
+            table.count(["many"])
+    with pytest.raises(InputError, match="more than the 10 that fit"):
         table.original()
 
 

@@ -1,18 +1,21 @@
 """Taking a question to a Dask cluster, so that the table stays there.
 
-The question runs as one task. It has all the workers count the table, and fits its models on the counted rows
-where it is. So the answer is the one that a single machine gives, and a lost worker only costs a retry.
+The question runs as one task, which hands out others: the counting or scoring of each partition, and whatever
+goes through `core.tasks`. None depends on where it runs. So the answer is the one that a single machine
+gives, and a lost worker only costs a retry.
 """
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from askcause.core.errors import AskcauseError, InputError
 from askcause.core.extras import optional
+from askcause.core.tasks import shared_out_by
 
 Outcome = TypeVar("Outcome")
 
@@ -72,8 +75,26 @@ def _client(scheduler: str | None) -> Iterator[Any]:
 
 
 def _as_a_client(work: Callable[[], Outcome]) -> Outcome:
-    """Give up this worker's slot while waiting, so that it can count too."""
+    """Give up this worker's slot while waiting, so that it can take tasks too."""
     from distributed import worker_client
 
-    with worker_client() as client, client.as_current():
+    with worker_client() as client, client.as_current(), shared_out_by(partial(_as_tasks, client)):
         return work()
+
+
+def _as_tasks(client: Any, work: Callable[..., Outcome], *arguments: Iterable[Any]) -> list[Outcome]:
+    """`work` and its rows go in the graph. Scattered, they would be lost for good with a worker."""
+    import cloudpickle
+    import dask
+
+    calls = [cloudpickle.dumps(one) for one in zip(*arguments, strict=False)]
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize}):
+        shared = client.submit(bytes, cloudpickle.dumps(work), pure=False)
+        futures = client.map(_unpacked, calls, work=shared, pure=False)
+    return list(client.gather(futures))
+
+
+def _unpacked(arguments: bytes, work: bytes) -> Any:
+    import cloudpickle
+
+    return cloudpickle.loads(work)(*cloudpickle.loads(arguments))

@@ -33,17 +33,26 @@ def read_weights(cells: pl.Series, reading: Reading) -> Floats:
     return _amounts(cells, reading, "weight")
 
 
-def read_clusters(cells: pl.Series, reading: Reading, rows: Floats) -> Ints:
-    """Codes from 0, in the sorted order of the clusters' labels."""
+def cluster_labels(cells: pl.Series, reading: Reading, rows: Floats | None = None) -> pl.Series:
     reading.declared = "category"
     labels = read_cells(cells, reading, rows)
     if labels.has_nulls():
-        blank = counted(rows[labels.is_null().to_numpy()].sum(), "row")
+        blank = "some rows" if rows is None else counted(rows[labels.is_null().to_numpy()].sum(), "row")
         raise InputError(
             f"The cluster {reading.name} is blank in {blank}, so it is not known which rows those depend on. "
             "Fill it in, or remove those rows."
         )
+    return labels
+
+
+def cluster_codes(labels: pl.Series) -> Ints:
+    """Codes from 0, in the sorted order of the labels."""
     return (labels.rank("dense").cast(pl.Int64) - 1).to_numpy()
+
+
+def cluster_keys(labels: pl.Series) -> Ints:
+    """Numbers that depend on no other label, and so agree between the parts of a table."""
+    return (labels.cast(pl.String).str.to_lowercase().hash() // 2).cast(pl.Int64).to_numpy()
 
 
 def _amounts(cells: pl.Series, reading: Reading, role: str) -> Floats:

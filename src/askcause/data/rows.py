@@ -1,7 +1,8 @@
 """Counted rows: each distinct row once, sorted, with how many it stands for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,23 @@ import polars as pl
 from askcause.core.kinds import Floats, Ints, Mask
 from askcause.core.notices import Notice
 from askcause.data.columns import Column
+
+Outcome = TypeVar("Outcome")
+
+
+class Whole(Protocol):
+    """A table too long to hold, from which some rows were drawn."""
+
+    @property
+    def total(self) -> int:
+        """How many rows they were drawn from."""
+
+    @property
+    def cluster_keys(self) -> Ints | None:
+        """For each cluster of the drawn rows, its key in the parts."""
+
+    def map(self, work: Callable[[Iterator["Part"]], Outcome]) -> list[Outcome]:
+        """What `work` makes of the parts of each partition, done where that lies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +36,7 @@ class Rows:
     `count` says how many of the table's rows each stands for. `weight` is the sum of their survey weights and
     `weight_squares` the sum of the squares; without weights both equal `count`. `cluster` numbers the
     clusters from 0. Blanks are nulls, never NaN. Where rows seem to have been copied, `copies` says how many
-    times each stands.
+    times each stands. Rows that were drawn at random from a longer table have that as their `whole`.
     """
 
     frame: pl.DataFrame
@@ -29,6 +47,7 @@ class Rows:
     cluster: Ints | None = None
     warnings: tuple[Notice, ...] = ()
     copies: Floats | None = None
+    whole: Whole | None = None
 
     def __len__(self) -> int:
         return len(self.count)
@@ -91,7 +110,23 @@ class Rows:
             squares,
             None if self.cluster is None else self.cluster[first],
             self.warnings,
+            whole=self.whole,
         )
+
+
+class Part(NamedTuple):
+    """Some `lines` of a table, as rows that are neither distinct nor sorted. All parts share cluster keys."""
+
+    rows: Rows
+    lines: Ints
+
+
+def thinned(rows: Rows, share: float, rng: np.random.Generator) -> Rows:
+    """Each of the table's rows is kept with probability `share`, as if none had been counted together."""
+    count = rng.binomial(np.rint(rows.count).astype(np.int64), share).astype(np.float64)
+    kept = count / rows.count
+    fewer = replace(rows, count=count, weight=rows.weight * kept, weight_squares=rows.weight_squares * kept)
+    return fewer.take(count > 0)
 
 
 def merged(

@@ -1,28 +1,37 @@
 """A table whose columns go by the graph's names, and are read only when a question needs them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from askcause.core.errors import InputError
-from askcause.core.kinds import Floats
+from askcause.core.kinds import Floats, Mask
+from askcause.data.beside import BesideSource
 from askcause.data.cells import read_cells, read_cells_as
 from askcause.data.columns import Column
 from askcause.data.describing import describe, refuse_plain_identifier
 from askcause.data.engines import DaskSource
 from askcause.data.frames import PolarsSource
 from askcause.data.header import Header, latent_advice
+from askcause.data.memory import most_rows, too_many_to_hold
 from askcause.data.numbers import plain_numbers
 from askcause.data.opening import failures_explained, open_source
+from askcause.data.parts import WITNESSES, Amounts, LongTable, Reader, Roles, drawn, sizes_of
 from askcause.data.reading import CellError, Reading, checked_type
-from askcause.data.roles import read_clusters, read_counts, read_weights
+from askcause.data.roles import cluster_codes, cluster_keys, cluster_labels, read_counts, read_weights
 from askcause.data.rows import Rows, merged, merged_beside
 from askcause.data.source import TALLY, Source
 
+Keep: TypeAlias = Callable[[Rows], Mask]
+
+_NOTHING_COUNTS = "Every row has a count or a weight of 0, so none is left. Check that column."
 _NOT_AS_A_PROGRAM_WRITES = r"^\+|^-?0[0-9]|^-?[0-9]{16}|[0-9][eE][0-9]"
 
 
@@ -90,22 +99,46 @@ class Table:
 
     def count(self, names: Iterable[str]) -> Rows:
         """Each distinct row of these columns once, typed and sorted, with how many it stands for."""
-        positions = {name: self._header.position(name) for name in sorted(set(names))}
-        values, columns, cluster = {}, {}, None
+        positions = self._positions(names)
         with self._access():
-            raw, count, weight = self._tally(positions.values())
-            warnings = list(self._source.warnings())
-            for name, position in positions.items():
-                with self._reading(position, name) as reading:
-                    refuse_plain_identifier(raw[str(position)], count, reading)
-                    values[name] = read_cells(raw[str(position)], reading, count)
-                columns[name] = describe(values[name], count, reading)
-                warnings += reading.warnings
-            if (at := self._roles.get("cluster")) is not None:
-                with self._reading(at) as reading:
-                    cluster = read_clusters(raw[str(at)], reading, count)
-        del raw
-        return merged(values, columns, count, weight, cluster, tuple(warnings))
+            return self._typed(positions, *self._tally(positions.values()))[0]
+
+    def draw(
+        self, names: Iterable[str], most: int, seed: int, narrow: Callable[[Rows], Keep | None] | None = None
+    ) -> Rows:
+        """As `count`. But if more than `most` rows differ, so many at random, with the table as `whole`.
+
+        `narrow` is shown such a draw, and may give a test of the rows to draw from instead.
+        """
+        positions = self._positions(names)
+        read = self._with_roles(positions.values())
+        with self._access():
+            if (tally := self._source.tally(read, most)) is not None:
+                return self._typed(positions, *self._counted(tally))[0]
+            roles = Roles(self._roles, {at: self._known(at) for at in read})
+            tallies = sorted(at for role, at in self._roles.items() if role != "cluster")
+            sizes = sizes_of(self._source, tallies, roles.amounts) if tallies else self._source.lengths(read)
+            rows, reader = self._drawn(positions, roles, roles.amounts, sizes, most, seed)
+            if rows.whole and narrow and (keep := narrow(rows)):
+                amounts = partial(reader.amounts, keep)
+                sizes = sizes_of(self._source, read, amounts)
+                rows, _ = self._drawn(positions, roles, amounts, sizes, most, seed)
+        return rows
+
+    def beside(self, cells: pl.Series) -> "Table":
+        """The same table with one more column, whose name must be free."""
+        wider = copy.copy(self)
+        wider._source = BesideSource(self._source, cells)
+        wider._header, wider.header = Header(wider._source), wider._source.header
+        return wider
+
+    def counts(self) -> Floats | None:
+        """How many rows each stands for, row for row with `read`; None without a column of counts."""
+        if (at := self._roles.get("counts")) is None:
+            return None
+        cells = self._cells({"counts": at})["counts"]
+        with self._reading(at) as reading:
+            return read_counts(cells, reading, np.ones(len(cells)))
 
     def read(self, columns: Sequence[Column]) -> pl.DataFrame:
         """Every row in order, typed as `columns` were. An unseen category is neither blank nor a level."""
@@ -122,6 +155,13 @@ class Table:
         positions = self._header.every_position() if names is None else {name: find(name) for name in names}
         cells = self._cells(positions)
         return pl.DataFrame({name: self._as_given(cells[name], at) for name, at in positions.items()})
+
+    def originals(self) -> Iterator[pl.DataFrame]:
+        """Every column of `original`, a few rows at a time. A text file's cells stay text."""
+        names = {str(at): name for name, at in self._header.every_position().items()}
+        with self._access():
+            for part in self._source.parts(sorted(map(int, names))):
+                yield part.rename(names)
 
     def variable_names(self) -> dict[str, str]:
         """Each column's own name, to its variable's, which may differ in case. Others keep their own."""
@@ -168,9 +208,60 @@ class Table:
             raw = self._source.scan(sorted(set(positions.values())) or [0]).collect()
         return {name: raw[str(position)] for name, position in positions.items()}
 
+    def _positions(self, names: Iterable[str]) -> dict[str, int]:
+        return {name: self._header.position(name) for name in sorted(set(names))}
+
+    def _with_roles(self, positions: Iterable[int]) -> list[int]:
+        return sorted({*positions, *self._roles.values()}) or [0]
+
+    def _typed(
+        self, positions: Mapping[str, int], raw: pl.DataFrame, count: Floats, weight: Floats | None
+    ) -> tuple[Rows, pl.Series | None]:
+        """The rows, and the label of each cluster. `raw` is emptied, so that no column is held twice."""
+        values, columns, labels, warnings = {}, {}, None, list(self._source.warnings())
+        if (at := self._roles.get("cluster")) is not None:
+            with self._reading(at) as reading:
+                labels = cluster_labels(raw[str(at)], reading, count)
+        for name, position in positions.items():
+            with self._reading(position, name) as reading:
+                refuse_plain_identifier(raw[str(position)], count, reading)
+                values[name] = read_cells(raw[str(position)], reading, count)
+            columns[name] = describe(values[name], count, reading)
+            warnings += reading.warnings
+        for name in raw.columns:
+            raw.drop_in_place(name)
+        cluster = None if labels is None else cluster_codes(labels)
+        return merged(values, columns, count, weight, cluster, tuple(warnings)), labels
+
+    def _drawn(
+        self,
+        positions: Mapping[str, int],
+        roles: Roles,
+        amounts: Amounts,
+        sizes: Sequence[int],
+        most: int,
+        seed: int,
+    ) -> tuple[Rows, Reader]:
+        if not sum(sizes):
+            raise InputError(_NOTHING_COUNTS)
+        raw = drawn(self._source, sorted(roles.readings), amounts, sizes, most, seed)
+        witnesses = raw.gather_every(raw.height // WITNESSES + 1)
+        weight = roles.tallies(raw)[1] if "weights" in self._roles else None
+        rows, labels = self._typed(positions, raw, raw[TALLY].cast(pl.Float64).to_numpy(), weight)
+        reader = Reader(positions, rows.columns, roles, witnesses)
+        keys = None if labels is None else cluster_keys(labels.unique().sort())
+        whole = LongTable(sum(sizes), keys, self._source, reader, self._access)
+        return replace(rows, whole=whole if whole.total > most else None), reader
+
     def _tally(self, positions: Iterable[int]) -> tuple[pl.DataFrame, Floats, Floats | None]:
+        read = self._with_roles(positions)
+        if (raw := self._source.tally(read, most := most_rows(len(read)))) is None:
+            raise too_many_to_hold(self._source.label, most)
+        return self._counted(raw)
+
+    def _counted(self, raw: pl.DataFrame) -> tuple[pl.DataFrame, Floats, Floats | None]:
         """The raw rows that count for something, how many each stands for, and the weight of one of those."""
-        raw, weight = self._source.tally(sorted({*positions, *self._roles.values()}) or [0]), None
+        weight = None
         if raw.is_empty():
             raise InputError(f"There are no rows in {self._source.label}. Give a table with data in it.")
         count = raw[TALLY].cast(pl.Float64).to_numpy()
@@ -184,7 +275,7 @@ class Table:
         if kept.all():
             return raw, count, weight
         if not kept.any():
-            raise InputError("Every row has a count or a weight of 0, so none is left. Check that column.")
+            raise InputError(_NOTHING_COUNTS)
         return raw.filter(kept), count[kept], None if weight is None else weight[kept]
 
     @contextmanager
@@ -200,13 +291,16 @@ class Table:
     @contextmanager
     def _reading(self, position: int, name: str = "") -> Iterator[Reading]:
         """The reading of one column, in which a complaint about a cell says where that is."""
-        known = self._source.reading(position)
         try:
-            yield replace(known, name=name or known.name, declared=self._types.get(position))
+            yield self._known(position, name)
         except CellError as error:
             row = self._source.row_of(position, error.cell)
             where = f" See row {row:,} beneath the header of {self._source.label}." if row else ""
             raise InputError(f"{error}{where}") from None
+
+    def _known(self, position: int, name: str = "") -> Reading:
+        known = self._source.reading(position)
+        return replace(known, name=name or known.name, declared=self._types.get(position))
 
     def _as_given(self, cells: pl.Series, position: int) -> pl.Series:
         """A file's text becomes numbers where that loses nothing: 00123 and 1E5 stay identifiers."""

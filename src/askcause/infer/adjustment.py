@@ -7,12 +7,15 @@ import numpy as np
 from askcause.core.kinds import Floats, Ints
 from askcause.core.notices import Notice
 from askcause.core.progress import tracked
+from askcause.core.tasks import both
 from askcause.core.values import Arm
 from askcause.fit import Features, Fit
-from askcause.infer.corrected import Corrected
+from askcause.infer.corrected import Corrected, arm_weights
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate
 from askcause.infer.model_bias import model_bias
+from askcause.infer.pooling.adjusted import AdjustedScoring
+from askcause.infer.pooling.placing import Groups
 from askcause.infer.sample import Sample
 from askcause.infer.technique import BIASED_PDP, Technique
 from askcause.infer.thin import thin_arms
@@ -38,8 +41,13 @@ class Adjustment(Technique):
         super().__init__(sample, arms)
         covariates, labels = sample.plan.covariates, {arm: sample.label(arm) for arm in arms}
         self.received = {arm: sample.received(arm) for arm in arms}
-        self.assigned = sample.propensities(covariates, {labels[arm]: self.received[arm] for arm in arms})
-        exact = self._model_outcome(sample.features(covariates, sample.plan.estimand.treatments))
+        features = sample.features(covariates, sample.plan.estimand.treatments)
+        _ = sample.fitter  # made now, lest two threads each make one
+        self.assigned, self._model = both(
+            lambda: sample.propensities(covariates, {labels[arm]: self.received[arm] for arm in arms}),
+            lambda: sample.fit_outcome(features),
+        )
+        self._predict_outcome(features)
         self._describe()
         if not self.corrected or self.among == "overlap":
             self.assigned.set_floor([])
@@ -50,7 +58,7 @@ class Adjustment(Technique):
         self.divisor = {arm: self.assigned.divisor[label] for arm, label in labels.items()}
         self.method += self.assigned.notes
         self.warnings += self._lack_of_overlap()
-        if self.corrected and not (exact or self.assigned.exact):
+        if self.corrected and not (self._model.cell_means or self.assigned.exact):
             self.warnings += model_bias(sample, covariates, self.assigned.residuals(), self.residual)
 
     def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
@@ -76,23 +84,14 @@ class Adjustment(Technique):
     def weights(self, members: Ints, arms: Sequence[Arm]) -> tuple[Floats, list[Floats]]:
         """Each row's weight in the population asked about, and the weights that make each arm resemble it."""
         received = [self.received[arm][members].astype(float) for arm in arms]
-        divisors = [self.divisor[arm][members] for arm in arms]
-        if self.among == "all":
-            return np.ones(len(members)), [
-                got / divisor for got, divisor in zip(received, divisors, strict=True)
-            ]
-        level, baseline = (self.propensity[arm][members] for arm in arms)
-        if self.among == "treated":
-            return received[0], [received[0], received[1] * level / divisors[1]]
-        either = np.maximum(level + baseline, 1e-12)
-        weights = [received[0] * baseline / either, received[1] * level / either]
-        # The squares have mean e(1 - e), and carry the doubt about e into the interval.
-        return weights[0] ** 2 + weights[1] ** 2, weights
+        chances = ([one[arm][members] for arm in arms] for one in (self.propensity, self.divisor))
+        return arm_weights(self.among, received, *chances)
 
-    def _model_outcome(self, features: Features) -> bool:
-        """Whether the model is cell means."""
-        sample, robust = self.sample, self.sample.settings.estimator != "pdp"
-        model = sample.fit_outcome(features)
+    def scoring(self, groups: Groups) -> AdjustedScoring:
+        return AdjustedScoring(self.sample, self.arms, self._model, self.assigned, self.corrected)
+
+    def _predict_outcome(self, features: Features) -> None:
+        sample, robust, model = self.sample, self.sample.settings.estimator != "pdp", self._model
         # With cell means the residuals cancel within each cell, so the partial dependence is doubly robust.
         self.corrected = robust or model.cell_means
         self.predicted: dict[Arm, Floats] = {
@@ -104,7 +103,6 @@ class Adjustment(Technique):
             self.predicted = {arm: self._blended(arm, covariates, error) for arm in self.arms}
             self.residual = sample.residuals(model, self._own(model))
             self.method.append("The arms differ so much that each also got an outcome model of its own.")
-        return model.cell_means
 
     def _own(self, model: Fit) -> Floats:
         """The prediction at each row's own arm. An arm that was not asked about leaves no residual."""
@@ -115,7 +113,8 @@ class Adjustment(Technique):
         rows, seen = self.sample.rows, self.sample.seen
         count = rows.independent * seen
         smallest_arm = min(count[got].sum() for got in self.received.values())
-        if self.sample.settings.learner or count.sum() > SMALL_TABLE or smallest_arm < FEWEST_FOR_OWN_MODEL:
+        small = count.sum() <= SMALL_TABLE and rows.whole is None
+        if self.sample.settings.learner or not small or smallest_arm < FEWEST_FOR_OWN_MODEL:
             return False
         baseline, *levels = self.predicted.values()
         noise = np.average(

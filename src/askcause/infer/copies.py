@@ -13,7 +13,9 @@ import polars as pl
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.core.words import rounded
+from askcause.data.columns import encode
 from askcause.data.rows import Rows
+from askcause.fit.cells import cell_numbers
 
 FEWEST_REPEATED = 10
 FEWEST_CELLS = 100  # with fewer, a column may simply determine the others
@@ -53,10 +55,12 @@ def _alone_though_repeated(rows: Rows, drawn: Sequence[str], telling: Sequence[s
 
     A treatment may well be the same in all of a store's rows, so those `telling` must be too alike too.
     """
-    given = [rows.frame[name] for name in rows.columns if name not in drawn]
-    if not drawn or all(rows.columns[values.name].levels is not None for values in given):
+    given = [column for name, column in rows.columns.items() if name not in drawn]
+    if not drawn or all(column.levels is not None for column in given):
         return np.zeros(len(rows), dtype=bool)
-    kinds = _sharing(given + ([] if rows.cluster is None else [pl.Series(rows.cluster)]))
+    values = encode(rows.frame, given)
+    cell, _ = cell_numbers(values if rows.cluster is None else np.column_stack([values, rows.cluster]))
+    kinds = np.bincount(cell)[cell]
     if (1 / kinds).sum() < FEWEST_CELLS:
         return np.zeros(len(rows), dtype=bool)
     repeated = (kinds > 1) | (rows.count > 1)
@@ -70,12 +74,6 @@ def _alone_though_repeated(rows: Rows, drawn: Sequence[str], telling: Sequence[s
 
     copied = by_chance(drawn) >= FEWEST_REPEATED and mixed < MOST_SHARE_OF_CHANCE * by_chance(telling)
     return np.asarray((kinds == 1) & (rows.count <= MOST_COPIES) & copied)
-
-
-def _sharing(columns: Sequence[pl.Series]) -> Floats:
-    """For each row, how many have its values in these columns."""
-    frame = pl.DataFrame({str(at): values for at, values in enumerate(columns)})
-    return frame.select(pl.len().over(frame.columns)).to_series().to_numpy().astype(float)
 
 
 def _common_multiple(count: Floats) -> int:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from askcause.core.kinds import Floats
 from askcause.data.rows import Rows
 from askcause.infer.groups import Group
@@ -36,3 +38,21 @@ class Corrected:
                 else estimate.without_interval()
             )
         return estimate
+
+
+def arm_weights(
+    among: str, received: Sequence[Floats], propensities: Sequence[Floats], divisors: Sequence[Floats]
+) -> tuple[Floats, list[Floats]]:
+    """Each row's weight in the population `among`, and the weights that make each arm resemble it.
+
+    Unless that is all rows, the arms are a level and its baseline.
+    """
+    if among == "all":
+        return np.ones(len(received[0])), list(map(np.divide, received, divisors))
+    level, baseline = propensities
+    if among == "treated":
+        return received[0], [received[0], received[1] * level / divisors[1]]
+    either = np.maximum(level + baseline, 1e-12)
+    weights = [received[0] * baseline / either, received[1] * level / either]
+    # The squares have mean e(1 - e), and carry the doubt about e into the interval.
+    return weights[0] ** 2 + weights[1] ** 2, weights

@@ -23,17 +23,25 @@ from askcause.infer.groups import Group, conditions, groups_of, matching, spelle
 from askcause.infer.propensities import Propensities
 
 FEW_CLUSTERS = 30
+FIT_ROWS = 1_000_000
 MOST_ALONE = 0.25
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How to estimate, as opposed to what."""
+    """How to estimate, as opposed to what.
+
+    Attributes:
+        fit_rows: The most distinct rows to hold, where the rest can be scored part by part.
+        impacts: Whether that scoring should also serve the impacts of `Drivers`.
+    """
 
     learner: CustomLearner | None = None
     seed: int = 0
     confidence: float = 0.95
     estimator: str = "auto"
+    fit_rows: int = FIT_ROWS
+    impacts: bool = False
 
     def fitter(self, rows: Rows, folds: int | None = None, groups: Sequence[Ints] = ()) -> CrossFitter:
         # Unequal weights make rows worth fewer, and folds must vary as much as so few would.
@@ -87,13 +95,13 @@ class Sample:
 
     @cached_property
     def warnings(self) -> tuple[Notice, ...]:
-        unseen = [] if self.seen.all() else self._being_seen.lacking()
+        unseen = [] if self.seen.all() else self.being_seen.lacking()
         return (*self.notices, *unseen, *self._lone_rows())
 
     @property
     def method(self) -> list[str]:
         """Sentences on the models fitted so far, and on what they were given."""
-        seen = [] if self.seen.all() else self._being_seen.notes
+        seen = [] if self.seen.all() else self.being_seen.notes
         return [str(self.fitter), *self.derivation.findings, *self.derivation.notes, *seen]
 
     @cached_property
@@ -151,13 +159,13 @@ class Sample:
         return [name for name in self.plan.columns if name not in (*estimand.treatments, estimand.on)]
 
     @cached_property
-    def _being_seen(self) -> Propensities:
+    def being_seen(self) -> Propensities:
         names = [*self.plan.estimand.treatments, *self._predictors]
         return self.propensities(names, {f"{self.plan.estimand.on} filled in": self.seen})
 
     @cached_property
     def _seen_weight(self) -> Floats | float:
-        return 1.0 if self.seen.all() else self._being_seen.weights(*self._being_seen.received)
+        return 1.0 if self.seen.all() else self.being_seen.weights(*self.being_seen.received)
 
     @cached_property
     def _categories(self) -> dict[str, Ints]:
@@ -239,9 +247,8 @@ def design_notes(rows: Rows) -> list[str]:
     """Sentences on the weights and clusters that an interval allows for."""
     notes = ["Rows carry survey weights."] if rows.weighted else []
     if rows.cluster is not None:
-        notes.append(
-            f"Intervals allow for dependence within {counted(len(np.unique(rows.cluster)), 'cluster')}."
-        )
+        clusters = "at least " * bool(rows.whole) + counted(len(np.unique(rows.cluster)), "cluster")
+        notes.append(f"Intervals allow for dependence within {clusters}.")
     return notes
 
 
@@ -264,5 +271,8 @@ def outcome_of(rows: Rows, name: str, event: Value | None) -> tuple[Floats, Valu
             "cannot show what changes it. Use rows in which it varies."
         )
     event = choose_event(name, column.levels, event)
-    marked = rows.frame[name] if event is None else rows.frame[name] == event
-    return marked.cast(pl.Float64).to_numpy(), event
+    return as_numbers(rows.frame[name], event), event
+
+
+def as_numbers(outcome: pl.Series, event: Value | None) -> Floats:
+    return (outcome if event is None else outcome == event).cast(pl.Float64).to_numpy()

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from askcause.core.values import Arm
 from askcause.core.words import rounded
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, mean
+from askcause.infer.pooling.placing import Groups
+from askcause.infer.pooling.pool import Pool
+from askcause.infer.pooling.scoring import PlainScoring, Scoring
 from askcause.infer.sample import Sample
 
 # The correction can push a rare event's probability a hair below 0, which is harmless.
@@ -39,7 +43,37 @@ class Technique(ABC):
         None where the group holds nobody of the population that `among` asks about.
         """
 
+    def scoring(self, groups: Groups) -> Scoring:
+        """Its models, to score the rows of a longer table. Without this it is never given a draw of one."""
+        raise NotImplementedError
+
+    @cached_property
+    def pool(self) -> Pool | None:
+        """The sums over the whole table, if the sample is a draw of it."""
+        if self.sample.rows.whole is None:
+            return None
+        pool = Pool(
+            self.sample, self.scoring, lambda rows, groups: type(self)(rows, self.arms).scoring(groups)
+        )
+        self.warnings += pool.warnings
+        return pool
+
+    def size(self, group: Group) -> int:
+        """How many of the table's rows are behind a group's means."""
+        return self.pool.size(group) if self.pool else group.rows.total
+
     def means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
+        """Those of the sample, or of the table that it was drawn from. The sample must allow an interval."""
+        own = self.sample_means(group, arms)
+        if own is None or self.pool is None:
+            return own
+        pooled = [self.pool.estimates(group)[key] for key in self.pool.scoring.keys(arms)]
+        return [
+            whole.without_interval() if one.influence is None else whole
+            for one, whole in zip(own, pooled, strict=True)
+        ]
+
+    def sample_means(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         """What `estimate` gives, after the checks that every technique needs."""
         plan, outcome = self.sample.plan, self.sample.recorded[group.members]
         estimates = self.estimate(group, arms)
@@ -70,6 +104,9 @@ class NoEffect(Technique):
         if over is not None and not over.any():
             return None
         return [mean(self.sample.outcome[group.members], group.rows, over)] * len(arms)
+
+    def scoring(self, groups: Groups) -> Scoring:
+        return PlainScoring(self.sample, self.arms)
 
 
 def _impossible(means: Sequence[Estimate], sample: Sample, group: Group) -> list[Notice]:

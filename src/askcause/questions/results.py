@@ -10,6 +10,8 @@ from askcause.infer.sample import Sample, design_notes
 from askcause.questions.base import Question
 from askcause.report.result import Row, tabulate
 
+_COUNTING_ROWS = ("missing_values", "blank_confounder", "duplicates", "overlap", "few_rows", "no_interval")
+
 
 def from_sample(
     sample: Sample, rows: Sequence[Row], method: Iterable[str], warnings: Iterable[Notice]
@@ -21,12 +23,31 @@ def from_sample(
         "graph": plan.graph,
         "table": tabulate(rows),
         "plans": {listed(plan.estimand.treatments): plan},
-        "warnings": condensed([*sample.warnings, *warnings]),
+        "warnings": condensed(_of_the_draw(one, sample) for one in (*sample.warnings, *warnings)),
         "event": sample.event,
         "confidence": sample.settings.confidence,
-        "method": tuple(dict.fromkeys([*method, *design_notes(sample.rows)])),
+        "method": tuple(dict.fromkeys([*method, *_drawing(sample), *design_notes(sample.rows)])),
         "readings": {name: column.reading for name, column in sample.rows.columns.items()},
     }
+
+
+def _drawing(sample: Sample) -> list[str]:
+    if (whole := sample.rows.whole) is None:
+        return []
+    return [
+        f"The models and the checks used a random draw of {sample.settings.fit_rows:,} of the "
+        f"{whole.total:,} rows (fit_rows). The estimates then scored every row, part by part. To allow for "
+        "the bias of those models, each standard error includes how far its estimate moves with models of a "
+        "quarter of the draw."
+    ]
+
+
+def _of_the_draw(notice: Notice, sample: Sample) -> Notice:
+    if sample.rows.whole is None or notice.code not in _COUNTING_ROWS:
+        return notice
+    return Notice(
+        notice.code, f"{notice} (Found in the {sample.settings.fit_rows:,} rows drawn for fitting.)"
+    )
 
 
 def from_network(

@@ -1,18 +1,18 @@
 """One variable's total effect, and how firmly it stands. Its trouble is a note, and stops no other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeVar
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.core.notices import Notice
+from askcause.core.progress import by_name
+from askcause.core.tasks import as_tasks
 from askcause.core.values import INTERVAL_COLUMNS, Arm, Comparison
 from askcause.core.words import counted, shown
-from askcause.data import Rows
+from askcause.data import Rows, Table
 from askcause.identify.plans import Plan
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.contrast import choose_comparison
@@ -21,10 +21,12 @@ from askcause.infer.intervals import interval
 from askcause.infer.sample import Settings
 from askcause.infer.technique import Technique
 from askcause.infer.thin import FEW_ROWS, thin_arms
-from askcause.questions.drivers.impact import EVEN_EFFECT, assumes_even_effect, impact, touched
+from askcause.questions.drivers.impact import EVEN_EFFECT, assumes_even_effect, impact, share_moved, touched
 from askcause.questions.drivers.question import farther, impact_cells
-from askcause.questions.effect.estimation import effect_by
+from askcause.questions.effect.estimation import effect_by, effect_from
 from askcause.report.result import Row
+
+Outcome = TypeVar("Outcome")
 
 NULLS = dict.fromkeys(INTERVAL_COLUMNS)
 ZEROS = dict.fromkeys(INTERVAL_COLUMNS, 0.0)
@@ -52,8 +54,12 @@ def estimate_driver(
     unread: Mapping[str, str],
     settings: Settings,
     baseline: Value | None = None,
+    table: Table | None = None,
 ) -> tuple[Driver, Technique | None]:
-    """`chosen` is a plan or why there is none. The technique comes apart, as it holds every row."""
+    """`chosen` is a plan or why there is none. The technique comes apart, as it holds every row.
+
+    With a `table`, the plan reads its own rows from that.
+    """
     if isinstance(chosen, str):
         return Driver(name, without_estimate(name, rows, chosen, baseline)), None
     try:
@@ -61,7 +67,7 @@ def estimate_driver(
             raise InputError(unread[column] if column == name else f"It needs {column}. {unread[column]}")
         level = _level(rows, name, baseline)
         chosen = replace(chosen, question=replace(chosen.question, level=level, baseline=baseline))
-        result = effect_by(chosen, rows, settings)
+        result = effect_from(chosen, table, settings) if table else effect_by(chosen, rows, settings)
     except InputError as error:
         found = without_estimate(name, rows, str(error), baseline)
         return Driver(name, found if chosen.has_effect else _zeroed(found, chosen), chosen), None
@@ -74,6 +80,11 @@ def estimate_driver(
         for row in found
     ]
     return Driver(name, found, chosen, result.warnings, result.method), technique
+
+
+def for_each(names: Sequence[str], label: str, work: Callable[[str], Outcome]) -> list[Outcome]:
+    """One variable after another; on a cluster, each as a task of its own."""
+    return as_tasks(work, names, here=lambda work, _: map(work, by_name(names, label)))
 
 
 def with_impacts(driver: Driver, technique: Technique | None) -> Driver:
@@ -128,7 +139,7 @@ def _impact(technique: Technique | None, row: Row) -> dict[str, Any]:
         return impact_cells(None, row)
     sample, level, baseline = technique.sample, row["level"], row["baseline"]
     moved = touched(sample, level, baseline)
-    share = float(np.average(moved, weights=sample.rows.weight))
+    share = share_moved(technique, level, moved)
     if not sample.plan.has_effect:
         return impact_cells(share, row)
     cells = impact_cells(share, interval(impact(technique, level, baseline), sample.settings.confidence))

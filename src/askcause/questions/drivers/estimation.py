@@ -1,19 +1,21 @@
 """The total effect of each variable, each by its own plan, and the answer that they make together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from askcause.core.errors import InputError, NotIdentifiable
 from askcause.core.notices import Notice, merged, sources_of
 from askcause.core.progress import by_name
 from askcause.core.words import listed
-from askcause.data import Rows
+from askcause.data import Rows, Table
 from askcause.data.readable import count_readable
 from askcause.graph import Graph
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Adjust, check_names, checked_adjust
 from askcause.infer.sample import Settings, outcome_of
 from askcause.questions.base import Inquiry, plan
-from askcause.questions.drivers.driver import Driver, comparison_for, estimate_driver, with_impacts
+from askcause.questions.drivers.driver import Driver, comparison_for, estimate_driver, for_each, with_impacts
 from askcause.questions.drivers.impact import DEFINITION
 from askcause.questions.drivers.question import Drivers, DriversResult, ranked
 from askcause.questions.effect.question import Effect
@@ -30,21 +32,29 @@ _SUMMARIES = {
 
 
 def estimate_drivers(question: Drivers, inquiry: Inquiry) -> DriversResult:
-    graph, settings = inquiry.graph, inquiry.settings
+    graph, settings = inquiry.graph, replace(inquiry.settings, impacts=question.rank == "impact")
     plans = plan_each(question, graph, checked_adjust(inquiry.adjust))
     baselines = question.baselines(plans)
     needed = {column for found in plans.values() if isinstance(found, Plan) for column in found.columns}
-    rows, unread = count_readable(inquiry.table, needed.union(plans), question.on)
+    read = partial(Table.draw, most=settings.fit_rows, seed=settings.seed)
+    rows, unread = count_readable(inquiry.table, needed.union(plans), question.on, read=read)
     # A mistake in the question is refused before any model is fitted.
     outcome_of(with_outcome(rows, question.on), question.on, question.event)
     for name in sorted(baselines.keys() - unread):
         comparison_for(rows, name, baselines[name])
 
-    def estimated(name: str) -> Driver:
-        driver, technique = estimate_driver(name, plans[name], rows, unread, settings, baselines.get(name))
-        return with_impacts(driver, technique) if question.rank == "impact" else driver
+    # In a long table each plan reads rows of its own, and its scoring is what a cluster shares out.
+    table = inquiry.table if rows.whole else None
 
-    return together(question, graph, list(map(estimated, by_name(plans, "Estimating"))), rows, settings)
+    def estimated(name: str) -> Driver:
+        found = estimate_driver(name, plans[name], rows, unread, settings, baselines.get(name), table)
+        return with_impacts(*found) if settings.impacts else found[0]
+
+    if table:
+        drivers = list(map(estimated, by_name(plans, "Estimating")))
+    else:
+        drivers = for_each(list(plans), "Estimating", estimated)
+    return together(question, graph, drivers, rows, settings)
 
 
 def plan_each(question: Drivers, graph: Graph, adjust: Adjust = "optimal") -> dict[str, Plan | str]:

@@ -6,6 +6,8 @@ from askcause.core.kinds import Mask, Value
 from askcause.core.values import Arm
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.intervals import Estimate, mean
+from askcause.infer.pooling.adjusted import SHARE
+from askcause.infer.pooling.scoring import OUTCOME
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 
@@ -25,6 +27,12 @@ def touched(sample: Sample, level: Value, baseline: Value) -> Mask:
     return sample.received((level,)) if sample.rows.columns[name].levels else ~sample.received((baseline,))
 
 
+def share_moved(technique: Technique, level: Value, moved: Mask) -> float:
+    if technique.pool and isinstance(technique, Adjustment):
+        return technique.pool.estimates(technique.sample.groups[0])[SHARE, (level,)].value
+    return float(np.average(moved, weights=technique.sample.rows.weight))
+
+
 def assumes_even_effect(technique: Technique) -> bool:
     return len(technique.arms) > 2 and not isinstance(technique, Adjustment)
 
@@ -33,15 +41,28 @@ def impact(technique: Technique, level: Value, baseline: Value) -> Estimate:
     """E[moved * (outcome - outcome under the baseline)]. Its error includes that of the share moved."""
     sample = technique.sample
     if isinstance(technique, Adjustment):
-        return _attributable(technique, (level,), (baseline,))
+        own = _attributable(technique, (level,), (baseline,))
+        if not technique.pool:
+            return own
+        pooled = technique.pool.estimates(sample.groups[0])
+        effect = pooled["treated", (level,), 0] - pooled["treated", (level,), 1]
+        whole = _product(pooled[SHARE, (level,)], effect)
+        return whole.without_interval() if own.influence is None else whole
     means = technique.means(sample.groups[0], [(level,), (baseline,)])
     assert means
-    if not assumes_even_effect(technique):
-        return mean(sample.outcome, sample.rows) - means[1]
-    share, effect = mean(touched(sample, level, baseline).astype(float), sample.rows), means[0] - means[1]
-    # The product rule: two terms that each have the product's value, less that value once.
-    product = Estimate(share.value * effect.value, np.zeros(len(sample.rows)), sample.rows)
-    return share * effect.value + effect * share.value - product
+    if assumes_even_effect(technique):
+        return _product(
+            mean(touched(sample, level, baseline).astype(float), sample.rows), means[0] - means[1]
+        )
+    if technique.pool:
+        return technique.pool.estimates(sample.groups[0])[OUTCOME] - means[1]
+    return mean(sample.outcome, sample.rows) - means[1]
+
+
+def _product(one: Estimate, other: Estimate) -> Estimate:
+    """The product rule: two terms that each have the product's value, less that value once."""
+    product = Estimate(one.value * other.value, np.zeros(len(one.rows)), one.rows)
+    return one * other.value + other * one.value - product
 
 
 def _attributable(technique: Adjustment, level: Arm, baseline: Arm) -> Estimate:

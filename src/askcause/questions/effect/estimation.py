@@ -4,7 +4,7 @@ from askcause.core.errors import InputError
 from askcause.core.notices import Notice
 from askcause.core.values import plain
 from askcause.core.words import rounded
-from askcause.data.rows import Rows
+from askcause.data import Rows, Table
 from askcause.identify.plans import Plan
 from askcause.infer.contrast import choose_comparison
 from askcause.infer.groups import Group
@@ -12,13 +12,18 @@ from askcause.infer.intervals import Estimate, Interval, interval, standard_erro
 from askcause.infer.routes import fit_technique
 from askcause.infer.sample import Sample, Settings, draw_sample
 from askcause.questions.base import Inquiry, plan
+from askcause.questions.budget import within_budget
 from askcause.questions.effect.question import Effect, EffectResult
 from askcause.questions.results import from_sample
 
 
 def estimate_effect(question: Effect, inquiry: Inquiry) -> EffectResult:
     chosen = plan(question, inquiry.graph, adjust=inquiry.adjust)
-    return effect_by(chosen, inquiry.table.count(chosen.columns), inquiry.settings)
+    return effect_from(chosen, inquiry.table, inquiry.settings)
+
+
+def effect_from(chosen: Plan, table: Table, settings: Settings) -> EffectResult:
+    return within_budget(chosen, table, settings, lambda rows: effect_by(chosen, rows, settings))
 
 
 def effect_by(chosen: Plan, rows: Rows, settings: Settings) -> EffectResult:
@@ -46,7 +51,7 @@ def effect_by(chosen: Plan, rows: Rows, settings: Settings) -> EffectResult:
                     "baseline": plain(comparison.baseline),
                     **group.cells,
                     **_contrast(means[0], means[1], question, sample, group),
-                    "n": group.rows.total,
+                    "n": technique.size(group),
                     "mean_level": means[0].value,
                     "mean_baseline": means[1].value,
                 }
