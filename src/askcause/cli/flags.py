@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeAlias
 from cyclopts import Group, Parameter
 
 from askcause.core.between import Between
-from askcause.core.errors import InputError
+from askcause.core.values import pairs as pairs
 from askcause.core.values import split as split
 
 QUESTION, METHOD, TABLE, OUTPUT = map(Group.create_ordered, ("Question", "Method", "Table", "Output"))
@@ -130,17 +130,3 @@ def condition(token: str) -> str | Between:
 def conditions(tokens: Sequence[str] | None, known: Collection[str]) -> dict[str, str | Between] | None:
     """`where` as Python takes it."""
     return {name: condition(text) for name, text in (pairs("--where", tokens, known) or {}).items()} or None
-
-
-def pairs(option: str, tokens: Sequence[str] | None, known: Collection[str] = ()) -> dict[str, str] | None:
-    """`NAME=VALUE` tokens. A name with `=` in it must be `known`."""
-    found: dict[str, str] = {}
-    for token in tokens or ():
-        if "=" not in token:
-            raise InputError(f"{option} takes a name, = and a value, not {token!r}.")
-        starts = [name for name in known if token.startswith(f"{name}=")]
-        name = max(starts, key=len, default=token.partition("=")[0])
-        if name.strip() in found:
-            raise InputError(f"{option} names {name} twice. Give it one value.")
-        found[name.strip()] = token[len(name) + 1 :].strip()
-    return found or None

@@ -1,7 +1,8 @@
 """A change that starts from each row's own value."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import ClassVar, TypeAlias
 
@@ -11,7 +12,11 @@ from askcause.core.between import Between
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Value
 from askcause.core.spec import Spec
+from askcause.core.values import pairs
 from askcause.core.words import listed, shown
+
+_OPERATORS = ("+", "-", "*")
+_LIKE_A_SHIFT = re.compile(r"[+*][\d.]+%?|-[\d.]+%")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,3 +81,60 @@ def category_shifted(name: str, values: Iterable[Value]) -> InputError:
         f"{name} is a category, so it cannot be shifted. Set it to one of its values: "
         f"{listed(values, 'or', most=12)}."
     )
+
+
+def read_changes(
+    tokens: Sequence[str], within: Sequence[str] | None, known: Collection[str]
+) -> dict[str, Change]:
+    """From `Plan=Annual` and `Price+=5%`. Several shifts of one variable are made in the order given."""
+    changes: dict[str, Change] = {}
+    for token in tokens:
+        [(target, text)] = (pairs("--changes", [token], known) or {}).items()
+        shifts = target.endswith(_OPERATORS) and target not in known
+        name = target[:-1].strip() if shifts else target
+        so_far = changes.get(name, Shift())
+        if name in changes and not (shifts and isinstance(so_far, Shift)):
+            raise InputError(f"--changes names {name} twice. Either set it or shift it.")
+        if shifts and isinstance(so_far, Shift):
+            changes[name] = _shifted(so_far, target[-1], text, token)
+        elif _LIKE_A_SHIFT.fullmatch(text):
+            raise InputError(
+                f"{token} would set {name} to {text} in every row. "
+                f"To shift it, write {name}{text[0]}={text[1:]}."
+            )
+        else:
+            changes[name] = text
+    for name, text in (pairs("--within", within, known) or {}).items():
+        shift, limits = changes.get(name), Between.read(text)
+        if not isinstance(shift, Shift) or not limits:
+            raise InputError(
+                f"--within takes a shifted variable and a range, as Dose=0..10, not {name}={text}."
+            )
+        changes[name] = replace(shift, within=limits)
+    return changes
+
+
+def _shifted(shift: Shift, operator: str, text: str, token: str) -> Shift:
+    try:
+        amount = float(text.removesuffix("%"))
+    except ValueError:
+        raise InputError(f"A shift takes a number, as in Price+=2.5 or Price-=5%, not {token!r}.") from None
+    amount = -amount if operator == "-" else amount
+    if text.endswith("%"):
+        amount = (amount + 100 * (operator != "*")) / 100
+    elif operator != "*":
+        return replace(shift, plus=shift.plus + amount)
+    return Shift(plus=shift.plus * amount, times=shift.times * amount)
+
+
+def as_tokens(changes: Mapping[str, Change]) -> tuple[list[str], list[str]]:
+    """The two lists that `read_changes` reads."""
+    tokens, within = [], []
+    for name, change in changes.items():
+        if not isinstance(change, Shift):
+            tokens.append(f"{name}={change}")
+            continue
+        tokens += [f"{name}*={change.times}"] * (change.times != 1)
+        tokens += [f"{name}+={change.plus}"] * (change.plus != 0 or change.times == 1)
+        within += [f"{name}={change.within.token}"] if change.within else []
+    return tokens, within

@@ -109,6 +109,20 @@ def split(token: str) -> list[str]:
     return [part.strip() for line in csv.reader(token.splitlines(), skipinitialspace=True) for part in line]
 
 
+def pairs(option: str, tokens: Sequence[str] | None, known: Collection[str] = ()) -> dict[str, str] | None:
+    """`NAME=VALUE` tokens. A name with `=` in it must be `known`."""
+    found: dict[str, str] = {}
+    for token in tokens or ():
+        if "=" not in token:
+            raise InputError(f"{option} takes a name, = and a value, not {token!r}.")
+        starts = [name for name in known if token.startswith(f"{name}=")]
+        name = max(starts, key=len, default=token.partition("=")[0])
+        if name.strip() in found:
+            raise InputError(f"{option} names {name} twice. Give it one value.")
+        found[name.strip()] = token[len(name) + 1 :].strip()
+    return found or None
+
+
 def choose_event(name: str, values: Sequence[Value] | None, event: Value | None) -> Value | None:
     """The value whose probability is meant, or None for the mean. `values` is None if continuous."""
     if values is None:

@@ -134,10 +134,16 @@ class Balancing:
             moments = moments + own @ (mass * residual)[part]
         inverse = _penalised_inverse(gram, rows.independent[base > 0].sum())
         slopes, found = inverse @ moments, np.empty((4, len(members)))
+        cluster = None if rows.cluster is None else np.unique(rows.cluster, return_inverse=True)[1]
+        sums = np.zeros((0 if cluster is None else cluster.max() + 1, len(slopes)))
         for part in parts:
             own, there = designs(part)
             leverage = (inverse @ own * own).sum(axis=0) * (mass / rows.count)[part]
             found[:, part] = base[part] * (inverse @ wanted @ own), slopes @ own, slopes @ there, leverage
+            if cluster is not None:
+                np.add.at(sums, cluster[part], (own * mass[part]).T)
+        if cluster is not None:  # the noise that a cluster shares is taken as that of one heavy row
+            found[3] = ((sums @ inverse * sums).sum(axis=1) / np.maximum(sums[:, 0], 1e-300))[cluster]
         return Balance(*found)
 
     def _columns(self, settings: Floats, which: Ints, tilt: Floats, room: int) -> Floats:

@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints, Mask
 from askcause.fit import Model
 from askcause.fit.crossfit import predict_together
-from askcause.infer.changes.levers import Lever, interpolated, moved
+from askcause.infer.changes.levers import Lever, moved, readings
 from askcause.infer.changes.regressions import Regression
 
 ROWS_AT_ONCE = 100_000
+
+Ends: TypeAlias = tuple[float, float]
+"""The least and the greatest that an outcome can be."""
+OPEN: Ends = (-np.inf, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +38,27 @@ class Turn:
         own = values[:, self.columns[: len(self.levers)]]
         return np.asarray(~np.isclose(moved(self.levers, own), own, rtol=1e-12, atol=0).all(axis=1))
 
-    def now(self, values: Floats) -> Floats:
-        added = self._read(self.later, values, changed=False) if self.later else 0
-        return self._read(self.models, values, changed=False) - added
+    def now(self, values: Floats, ends: Ends = OPEN) -> Floats:
+        added = self._read(self.later, values, OPEN, changed=False) if self.later else 0
+        return self._read(self.models, values, ends, changed=False) - added
 
-    def then(self, values: Floats) -> Floats:
-        return self._read(self.models, values, changed=True)
+    def then(self, values: Floats, ends: Ends = OPEN) -> Floats:
+        return self._read(self.models, values, ends, changed=True)
 
-    def _read(self, models: Sequence[Model], values: Floats, *, changed: bool) -> Floats:
+    def _read(self, models: Sequence[Model], values: Floats, ends: Ends, *, changed: bool) -> Floats:
         own, history = np.split(values[:, self.columns], [len(self.levers)], axis=1)
+        settings, weights = zip(
+            *readings(self.levers, moved(self.levers, own) if changed else own), strict=True
+        )
+        read = np.array([predict_together(models, np.column_stack([one, history])) for one in settings])
+        # A line that runs on into certainty would make a row's bounds a false point.
+        least, greatest = (read.min(axis=0) + ends[0]) / 2, (read.max(axis=0) + ends[1]) / 2
+        return np.asarray((read * weights).sum(axis=0).clip(least, greatest))
 
-        def read(settings: Floats) -> Floats:
-            return predict_together(models, np.column_stack([settings, history]))
 
-        return interpolated(self.levers, moved(self.levers, own) if changed else own, read)
-
-
-def expected(turns: Sequence[Turn], values: Floats, *, has_effect: bool) -> tuple[Floats, Floats, Mask]:
+def expected(
+    turns: Sequence[Turn], values: Floats, ends: Ends, *, has_effect: bool
+) -> tuple[Floats, Floats, Mask]:
     """Each row's mean outcome now and after the changes, and whether they touch it.
 
     Up to the first turn that changes a row, all is as it was recorded, so that turn's models speak for it.
@@ -59,11 +68,11 @@ def expected(turns: Sequence[Turn], values: Floats, *, has_effect: bool) -> tupl
     for turn in turns if has_effect else ():
         reached = waiting & turn.moves(values)
         for part in _batches(reached):
-            now[part], then[part] = turn.now(values[part]), turn.then(values[part])
+            now[part], then[part] = turn.now(values[part], ends), turn.then(values[part], ends)
         waiting &= ~reached
     for part in _batches(waiting):
-        now[part] = then[part] = turns[-1].now(values[part])
-    return now, then, ~waiting
+        now[part] = then[part] = turns[-1].now(values[part], ends)
+    return now.clip(*ends), then.clip(*ends), ~waiting
 
 
 def chance_of_differing(now: Floats, then: Floats, happened: Floats) -> tuple[Floats, Floats]:

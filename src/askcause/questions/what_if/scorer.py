@@ -13,7 +13,7 @@ from askcause.core.words import counted, listed, shown
 from askcause.data import Table
 from askcause.data.columns import Column
 from askcause.data.layout import name_key
-from askcause.infer.changes.expectations import Turn, chance_of_differing, expected
+from askcause.infer.changes.expectations import OPEN, Ends, Turn, chance_of_differing, expected
 from askcause.infer.changes.reader import Reader
 from askcause.infer.changes.regressions import Regression
 from askcause.infer.groups import spelled
@@ -54,9 +54,8 @@ class Scorer:
         asked, notices = self._asked(frame)
         frame = frame if asked.all() else frame.filter(asked)
         values, unseen = self.reader.encoded(frame, range(len(self.names)))
-        now, then, touched = expected(self.turns, values, has_effect=self.has_effect)
-        if ends := self._ends:
-            now, then = now.clip(*ends), then.clip(*ends)
+        ends = self._ends
+        now, then, touched = expected(self.turns, values, ends or OPEN, has_effect=self.has_effect)
         found = {"now": now, "then": then, "change": then - now}
         if ends and self.outcome and name_key(self.outcome.name) in map(name_key, table.header):
             chances = ((one - ends[0]) / (ends[1] - ends[0]) for one in (now, then))
@@ -68,7 +67,7 @@ class Scorer:
         return Scores(scores, [*notices, *unseen, *self._beyond(values)])
 
     @property
-    def _ends(self) -> tuple[float, float] | None:
+    def _ends(self) -> Ends | None:
         """The two numbers that an outcome is counted as, if it has only two."""
         if self.event is not None:
             return 0, 1
