@@ -180,7 +180,7 @@ def test_files_are_written_and_warnings_stay_off_standard_output(run, customers,
     assert out.startswith("Setting Discount to 1 rather than 0 raises")
     assert "missing_values" in err
     assert "Warning" not in out
-    assert "<h2>Warnings</h2>" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "<h3>The warnings in full</h3>" in (tmp_path / "r.html").read_text(encoding="utf-8")
     assert (tmp_path / "p.PNG").read_bytes().startswith(b"\x89PNG")
 
 

@@ -121,7 +121,7 @@ def test_an_exact_answer_is_shown_without_doubt(renewal):
     answer = renewal.ask(ac.Drivers("Renewal"))
     assert "Usage: setting it to 4 rather than 0 raises" in answer.finding
     assert "interval" not in answer.to_text()
-    assert answer.to_html().count("<svg") == 2
+    assert answer.to_html().count("<figure") == 3
     assert json.loads(answer.to_json())["exact"]
 
 

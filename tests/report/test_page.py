@@ -2,25 +2,11 @@ import os
 import re
 import shutil
 import subprocess
-from html.parser import HTMLParser
 
 import pytest
+from pages import Page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes, self.text = [], [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.attributes += attributes
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def test_the_page_holds_the_whole_answer_and_loads_nothing(answer):
@@ -29,13 +15,13 @@ def test_the_page_holds_the_whole_answer_and_loads_nothing(answer):
     page = Page(html)
     for part in (
         found.finding,
-        "0.041 to 0.089",
+        "4.1 to 8.9",
         "Discount -> Visits <- Loyalty",
         "Assumptions",
         "Cell means.",
     ):
         assert part in page.text
-    assert page.tags.count("svg") == 2
+    assert page.tags.count("figure") == 4  # two charts, the plot and the graph
     assert "://" not in html
     assert html == found.to_html()
 
@@ -55,8 +41,15 @@ def test_a_notebook_gets_no_style_that_reaches_its_other_cells(answer):
 
 def test_odd_names_stay_text(odd_answer):
     page = Page(odd_answer.to_html())
-    assert not {"script", "img", "b", "i", "u"} & set(page.tags)
-    for name in ("<script>", "$x^$ [bold]", "</svg>{{7*7}}", "\\x1b[31m<img src=x>", "<i>warned</i>"):
+    assert not {"script", "img", "i", "u"} & set(page.tags)
+    for name in (
+        "<script>",
+        "<b>$a$</b>",
+        "$x^$ [bold]",
+        "</svg>{{7*7}}",
+        "\\x1b[31m<img src=x>",
+        "<i>warned</i>",
+    ):
         assert name in page.text
 
 
@@ -73,5 +66,5 @@ def test_a_browser_shows_the_page_and_runs_nothing(odd_answer, tmp_path):
     page = Page(dom)
     assert "<title>The effect of &lt;script&gt;" in dom
     assert "script" not in page.tags
-    assert page.tags.count("svg") == 2
+    assert page.tags.count("figure") == 4
     assert odd_answer.finding.replace("\x1b", "\\x1b") in page.text

@@ -8,7 +8,7 @@ import polars as pl
 from askcause.core.style import GREY, RED, drawing
 from askcause.core.words import counted, label, listed
 from askcause.questions.check.question import CheckResult
-from askcause.report.brief import Brief, Sureness
+from askcause.report.brief import Bar, Brief, Chart, Sureness
 from askcause.report.phrases import grouped
 from askcause.report.plots import headline, height_for, label_rows, part_drawn
 from askcause.report.view import Section, View
@@ -51,17 +51,32 @@ class CheckView(View):
 
     def brief(self) -> Brief:
         tests, graph = self.result.table.height, "the graph, the map of what causes what"
+        bars = [
+            Bar(
+                _claim(row),
+                row["strength"],
+                note="contradicts the graph" if row["violated"] else "may be chance",
+            )
+            for row in self.result.table.to_dicts()
+        ]
+        chart = (
+            Chart("Links that the graph says are 0, on a scale up to 1", bars, "{:.2f}".format)
+            if bars
+            else None
+        )
         if self.result.table["violated"].any():
             pairs = "; ".join(map(_pair, self.result.missing[:MOST_TOLD]))
             return Brief(
                 f"Mend {graph}: the table shows links that it leaves out.",
                 f"The clearest: {pairs}.{self._verdict()}",
+                chart=chart,
                 sureness=Sureness("firm", "Clear", "It is more than chance would explain."),
             )
         return Brief(
             f"Keep {graph}: the table shows no link that it leaves out."
             if tests
             else f"Judge {graph}, by what you know: the table cannot test it.",
+            chart=chart,
             sureness=Sureness(
                 "open", "No proof", "A table can show a graph to be wrong, but never to be right."
             ),
