@@ -31,7 +31,7 @@ def read(monkeypatch):
 
 @pytest.fixture(scope="module")
 def network():
-    return ac.Network.read(RENEWAL_BIF)
+    return ac.Network(RENEWAL_BIF)
 
 
 def test_it_opens_with_advice_counts_and_sureness(answer, read):

@@ -22,12 +22,11 @@ class Labels:
         # A label may hold its own name, and a text may pass here twice.
         whole = sorted({*words, *words.values(), *kept} - {""}, key=lambda text: (-len(text), text))
         self._pattern = re.compile(rf"(?<!\w)(?<!\d[.,])(?:{'|'.join(map(re.escape, whole))})(?!\w|[.,]\d)")
-        self._ordinary = re.compile(rf"\b(?:{'|'.join(_ORDINARY)})(?!\w)")
 
     def __call__(self, text: str) -> str:
         if not self.words:
             return text
-        ordinary = {found.end() for found in self._ordinary.finditer(text)}
+        ordinary = {found.end() for use in _ORDINARY for found in re.finditer(rf"\b{use}", text)}
 
         def worded(found: re.Match[str]) -> str:
             is_ordinary = found[0].isalpha() and found.end() in ordinary
