@@ -12,6 +12,7 @@ from askcause.cli.flags import METHOD, QUESTION, TABLE, flag
 from askcause.core.errors import InputError
 from askcause.core.words import listed, suggestion
 from askcause.data import open_table
+from askcause.data.opening import Labelled
 from askcause.graph import Graph, as_graph
 from askcause.graph.network_file import is_network_file
 from askcause.graph.stages import stages_wanted
@@ -29,7 +30,7 @@ class Source:
         Parameter(
             group=QUESTION,
             help="A table (CSV, TSV, Parquet, xlsx, gzipped text or a glob); or, "
-            "for an exact effect, response, mediation or drivers, a network file with no --graph.",
+            "for an exact answer, a network file with no --graph.",
         ),
     ]
     _: KW_ONLY
@@ -77,9 +78,10 @@ class Source:
             )
         return network.ask(question)
 
-    def study(self) -> Study:
+    def study(self, tables: Labelled | None = None) -> Study:
+        """Of `data`, or of several `tables` in its place."""
         return Study(
-            self.data,
+            tables or self.data,
             self._graph,
             counts=self.counts,
             weights=self.weights,

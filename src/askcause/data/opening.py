@@ -4,9 +4,9 @@ import csv
 import glob
 import os
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.notices import Notice
-from askcause.core.words import suggestion
+from askcause.core.words import listed, suggestion
 from askcause.data.delimited import DelimitedSource
 from askcause.data.engines import DaskSource, DuckDBSource, SparkSource
 from askcause.data.frames import ArrowSource, PandasSource, PolarsSource
@@ -55,8 +55,20 @@ _OTHER_FORMATS = {
 }
 
 
+@dataclass(frozen=True)
+class Labelled:
+    """Several tables as one. `column` holds each row's key in `tables`, in place of any of that name."""
+
+    column: str
+    tables: Mapping[str, Any]
+
+
 def open_source(data: Any, wanted: Collection[str], sheet: str | None, encoding: str | None) -> Source:
     """`wanted` are names that the header should hold, by which it is found."""
+    if isinstance(data, Labelled):
+        own = [name for name in wanted if name != data.column]
+        opened = {key: open_source(table, own, sheet, encoding) for key, table in data.tables.items()}
+        return _Stack([_WithLabel(one, data.column, key) for key, one in opened.items()], listed(opened))
     if isinstance(data, str | os.PathLike):
         parts = [_open_file(path.absolute(), wanted, sheet, encoding) for path in _files(os.fspath(data))]
         return parts[0] if len(parts) == 1 else _Stack(parts, os.fspath(data))
@@ -154,6 +166,26 @@ class _Stack(Source):
         if len(matches) != 1:
             raise InputError(
                 f"{self._parts[0].label} has a column {name!r} and {part.label} has "
-                f"{len(matches) or 'none'}, so they are not one table. Narrow the pattern or mend the header."
+                f"{len(matches) or 'none'}, so they are not one table. Mend the header, or leave a file out."
             )
         return matches[0]
+
+
+class _WithLabel(Source):
+    """A table with one more column, which holds the same text in every row."""
+
+    def __init__(self, table: Source, column: str, text: str) -> None:
+        self._table, self._text, self._last = table, text, len(table.header)
+        self.header = (*("" if name_key(name) == name_key(column) else name for name in table.header), column)
+        self.label, self.paths = table.label, table.paths
+        self.decimal, self.holds_only_text = table.decimal, table.holds_only_text
+
+    def scan(self, positions: Sequence[int]) -> pl.LazyFrame:
+        own = self._table.scan([position for position in positions if position != self._last] or [0])
+        return own.with_columns(pl.lit(self._text).alias(str(self._last))).select(map(str, positions))
+
+    def reading(self, position: int) -> Reading:
+        return super().reading(position) if position == self._last else self._table.reading(position)
+
+    def warnings(self) -> tuple[Notice, ...]:
+        return self._table.warnings()

@@ -1,0 +1,222 @@
+"""From a table to the shares of a change."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from askcause.core.errors import InputError
+from askcause.core.kinds import Floats
+from askcause.core.notices import condensed
+from askcause.core.progress import tracked
+from askcause.core.words import rounded
+from askcause.data.columns import Column
+from askcause.data.rows import Rows
+from askcause.fit import Features
+from askcause.fit.threads import one_blas_thread
+from askcause.identify.estimand import Estimand
+from askcause.identify.formula import Mean
+from askcause.identify.plans import Plan
+from askcause.infer.features import dates_among, features_of
+from askcause.infer.intervals import Estimate, interval, mean, standard_error
+from askcause.infer.sample import Sample, design_notes, draw_sample
+from askcause.questions.base import Inquiry
+from askcause.questions.change import doubts
+from askcause.questions.change.chain import Chain, bounded_log_odds
+from askcause.questions.change.mechanisms import Mechanisms, mechanisms_of
+from askcause.questions.change.moves import Move, move_of, tabulated
+from askcause.questions.change.question import Change, ChangeResult
+from askcause.questions.change.sides import Sides, choose_sides
+from askcause.questions.change.sieve import Cause, Sieve, basis_of, bearings, has_full_values
+from askcause.questions.change.worlds import by_step, exact_points, shapley_worlds
+from askcause.report.result import Row, tabulate
+
+FIRST_POINTS = 3
+# What too few points may leave unshared, in standard errors of the whole change.
+MOST_UNSHARED = 0.02
+MOST_ROWS_FOR_THREE_FOLDS = 20_000
+ROUNDING = 1e-10
+
+
+def estimate_change(question: Change, inquiry: Inquiry) -> ChangeResult:
+    mechanisms = mechanisms_of(inquiry.graph, question.on, question.between)
+    plan = _plan(question, mechanisms, inquiry)
+    [side] = plan.estimand.treatments
+    counted = inquiry.table.count({*plan.columns, question.between} - {side})
+    sides = choose_sides(question, counted.frame[question.between])
+    sample = draw_sample(plan, _within(sides, counted, side), inquiry.settings)
+    labels = [f"{question.between} {name}" for name in sides.names]
+    for at, label in enumerate(labels):
+        if not (sample.received((at,)) & sample.seen).any():
+            raise InputError(f"{question.on} is blank in every row with {label}. Choose another side.")
+    with one_blas_thread():
+        fitted = Fitted(sample, mechanisms)
+        before, after = (mean(sample.outcome, sample.rows, mask.astype(float)) for mask in fitted.masks)
+        shares, how = fitted.shares(after - before)
+        moves = tabulated(zip(mechanisms.names, fitted.moves(), strict=True))
+        warnings = condensed(
+            [
+                *sides.warnings,
+                *doubts.about_rows(sample, counted, question.between, labels),
+                *doubts.about_overlap(sample, mechanisms, labels, fitted.propensities),
+                *doubts.about_graph(sample, mechanisms),
+            ]
+        )
+    mix = sum(shares[:-1], before * 0)
+    totals = {"baseline": before, "level": after, "change": after - before, "mix": mix}
+    guessed = any(warning.code == "no_interval" for warning in warnings)
+
+    def stated(key: str, estimates: Mapping[str, Estimate]) -> list[Row]:
+        return [
+            {key: name, **interval(one.without_interval() if guessed else one, sample.settings.confidence)}
+            for name, one in estimates.items()
+        ]
+
+    return ChangeResult(
+        question=question,
+        graph=inquiry.graph,
+        table=tabulate(stated("variable", dict(zip(mechanisms.names, shares, strict=True)))),
+        warnings=warnings,
+        event=sample.event,
+        confidence=sample.settings.confidence,
+        method=(*how, *[str(fitted.fitter)] * (len(mechanisms.steps) > 1), *design_notes(counted)),
+        readings={name: column.reading for name, column in counted.columns.items()},
+        sides=sides.names,
+        sizes=(fitted.sides[0].total, fitted.sides[1].total),
+        mechanisms=mechanisms.members,
+        totals=tabulate(stated("term", totals)),
+        moves=moves,
+    )
+
+
+def _plan(question: Change, mechanisms: Mechanisms, inquiry: Inquiry) -> Plan:
+    """A sample is drawn as for the effect of a row's side, adjusted for all the causes."""
+    side, causes = f"the side of {question.between}", tuple(sorted(mechanisms.causes))
+    estimand = Estimand((side,), question.on, event=question.event)
+    formula, graph = Mean((question.on,), (side, *causes)), inquiry.graph
+    return Plan(estimand, graph, "adjustment", formula, {}, {}, {}, causes, warnings=graph.warnings)
+
+
+def _within(sides: Sides, rows: Rows, side: str) -> Rows:
+    """The rows of the two sides, with a column that says which. Each side's weights have a mean of 1."""
+    scale = np.ones(len(rows))
+    for mask in sides.masks:
+        scale[mask] = rows.count[mask].sum() / rows.weight[mask].sum()
+    marked = replace(
+        rows,
+        frame=rows.frame.with_columns(pl.Series(side, sides.masks[1], pl.Int8)),
+        columns={**rows.columns, side: Column(side, "number", (0, 1))},
+        weight=rows.weight * scale,
+        weight_squares=rows.weight_squares * scale**2,
+    )
+    return marked.take(sides.masks[0] | sides.masks[1])
+
+
+class Fitted:
+    """The models of one sample, and what they say."""
+
+    def __init__(self, sample: Sample, mechanisms: Mechanisms) -> None:
+        self.sample, self.mechanisms, rows = sample, mechanisms, sample.rows
+        self.masks = [sample.received((side,)) for side in (0, 1)]
+        self.members = [np.flatnonzero(mask) for mask in self.masks]
+        self.sides = [rows.take(members) for members in self.members]
+        self.room = min(side.effective_size() for side in self.sides)
+        self.causes = {name: self._cause(rows.columns[name]) for name in mechanisms.causes}
+        groups = [cause.codes for cause in self.causes.values() if not cause.ordered]
+        self.fitter = sample.settings.fitter(rows, 3 if len(rows) <= MOST_ROWS_FOR_THREE_FOLDS else 2, groups)
+
+    @cached_property
+    def propensities(self) -> list[Floats]:
+        """The chance of being in the level, given the variables before each step but the first."""
+        steps = tracked(range(1, len(self.mechanisms.steps)), "Comparing the sides")
+        features = (self._features(self.mechanisms.before(step)) for step in steps)
+        return [self.fitter.propensities(one, self.masks)[0][1] for one in features]
+
+    def shares(self, change: Estimate) -> tuple[list[Estimate], list[str]]:
+        """With sentences on the method. Few points nearly always do, and what they leave over shows it."""
+        exact, size = exact_points(self.mechanisms), len(self.mechanisms.members)
+        points = min(FIRST_POINTS, exact)
+        while True:
+            batches = tracked(list(shapley_worlds(self.mechanisms, points)), "Sharing out the change")
+            shares = self._chain.shares(batches, size)
+            unshared = change.value - sum(share.value for share in shares)
+            if points == exact or abs(unshared) <= MOST_UNSHARED * (standard_error(change)[0] or 0):
+                break
+            points = min(2 * points, exact)
+        shares[-1] = replace(shares[-1], value=shares[-1].value + unshared)
+        how = [
+            "Each share is a Shapley value: what switching that mechanism from the baseline's to the level's "
+            "adds, averaged over every order of switching. The means are multiply robust: at each step, rows "
+            "are reweighted by a model of their side, and what follows is regressed on what went before."
+        ]
+        if points < exact:
+            how.append(
+                f"Interactions among more than {2 * points} mechanisms are approximated. That left "
+                f"{rounded(unshared, 2)} unshared, which is in the outcome's own row."
+            )
+        noise = ROUNDING * np.ptp(self.sample.outcome)
+        return [replace(one, value=0.0) if abs(one.value) < noise else one for one in shares], how
+
+    def moves(self) -> Sequence[Sequence[Move]]:
+        """Those of each mechanism's variables."""
+        mechanisms, rows = self.mechanisms, self.sample.rows
+        found: list[list[Move]] = [[] for _ in mechanisms.members]
+        masses = np.array(
+            [rows.weight * mask / (rows.weight @ mask) for mask in [*self.masks, self.masks[0]]]
+        )
+        alone = self._chain.masses(by_step(mechanisms, np.eye(len(found))))
+        for at, (step, by_side) in enumerate(zip(mechanisms.steps, alone, strict=True)):
+            for members, mass in zip(self.members, by_side, strict=True):
+                masses[2, members] = mass[:, step.mechanism]
+            drawn = [name for name in step.variables if name in self.causes]
+            parts = self._bearings([*drawn, *mechanisms.carried(at)])
+            found[step.mechanism] += [
+                move_of(rows.columns[name], rows.frame[name], masses, part)
+                for name, part in zip(drawn, parts, strict=False)
+            ]
+        return found
+
+    @cached_property
+    def _chain(self) -> Chain:
+        rows = self.sample.rows
+        usual = float(np.average(self.masks[1], weights=rows.weight))
+        log_odds = [bounded_log_odds(one, usual, self.room) for one in self.propensities]
+        # Centred, so that a large mean does not drown small shares in rounding.
+        outcome = self.sample.outcome - (centre := np.average(self.sample.outcome, weights=rows.weight))
+        predicted = [np.zeros(len(rows))] * 2
+        if parents := self.mechanisms.steps[-1].given:
+            features = self._features(parents, self.sample.plan.estimand.treatments)
+            model = self.fitter.fit(features, self.sample.outcome)
+            predicted = [model.held_out(arm=[side]) - centre for side in (0, 1)]
+        return Chain(rows, self.members, list(self._sieves()), log_odds, predicted, outcome)
+
+    def _sieves(self) -> Iterator[Sieve]:
+        for step in range(len(self.mechanisms.steps)):
+            names = self.mechanisms.carried(step)
+            causes = [self.causes[name] for name in names]
+            basis = basis_of(causes, self._bearings(names), self.sample.rows.weight, self.room)
+            yield Sieve(list(basis), self.members, self.sides)
+
+    def _bearings(self, names: Sequence[str]) -> Floats:
+        return bearings([self.causes[name] for name in names], self._deviations, self.sample.rows.weight)
+
+    @cached_property
+    def _deviations(self) -> Floats:
+        """The outcome less its side's mean."""
+        outcome, weight = self.sample.outcome, self.sample.rows.weight
+        before, after = (np.average(outcome, weights=weight * mask) for mask in self.masks)
+        return np.asarray(outcome - np.where(self.masks[1], after, before))
+
+    def _cause(self, column: Column) -> Cause:
+        rows = self.sample.rows
+        values = column.encode(rows.frame[column.name])
+        discrete = column.levels is not None or has_full_values(values, self.room)
+        return Cause(values, discrete, column.kind != "category", rows.weight, self.room)
+
+    def _features(self, names: Sequence[str], treatments: Sequence[str] = ()) -> Features:
+        """No rule assigns rows to periods, so only dates are worth a search for derived columns."""
+        if dates_among(self.sample.rows, names):
+            return self.sample.features(names, treatments)
+        return features_of(self.sample.rows, names, treatments)
