@@ -1,4 +1,4 @@
-"""The warnings of a change. `labels` name the baseline and the level, as `Quarter Q2`."""
+"""The warnings of a change. `labels` name the baseline and the level, as `Quarter = Q2`."""
 
 from collections.abc import Iterator, Sequence
 

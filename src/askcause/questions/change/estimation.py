@@ -47,8 +47,7 @@ def estimate_change(question: Change, inquiry: Inquiry) -> ChangeResult:
     counted = inquiry.table.count({*plan.columns, question.between} - {side})
     sides = choose_sides(question, counted.frame[question.between])
     sample = draw_sample(plan, _within(sides, counted, side), inquiry.settings)
-    labels = [f"{question.between} {name}" for name in sides.names]
-    for at, label in enumerate(labels):
+    for at, label in enumerate(sides.names):
         if not (sample.received((at,)) & sample.seen).any():
             raise InputError(f"{question.on} is blank in every row with {label}. Choose another side.")
     with one_blas_thread():
@@ -59,8 +58,8 @@ def estimate_change(question: Change, inquiry: Inquiry) -> ChangeResult:
         warnings = condensed(
             [
                 *sides.warnings,
-                *doubts.about_rows(sample, counted, question.between, labels),
-                *doubts.about_overlap(sample, mechanisms, labels, fitted.propensities),
+                *doubts.about_rows(sample, counted, question.between, sides.names),
+                *doubts.about_overlap(sample, mechanisms, sides.names, fitted.propensities),
                 *doubts.about_graph(sample, mechanisms),
             ]
         )

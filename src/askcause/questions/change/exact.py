@@ -33,7 +33,7 @@ def exact_change(question: Change, network: KnownNetwork) -> ChangeResult:
         sides.names, np.array(sides.masks) @ network.distribution([between]), strict=True
     ):
         if not chance:
-            raise InputError(f"The network gives probability 0 to {between} {name}. Choose other values.")
+            raise InputError(f"The network gives probability 0 to {name}. Choose other values.")
     traced = replace(
         network, factors={n: Factor(f.names, f.table + TRACE) for n, f in network.factors.items()}
     )

@@ -59,7 +59,7 @@ class ChangeResult(Result):
     """`totals` and `moves` are the answer's.
 
     Attributes:
-        sides: The baseline and the level, as words that follow the name of `between`.
+        sides: The baseline and the level, as `Quarter = Q2`.
         sizes: How many rows each has; None for an exact answer.
         mechanisms: The variables of each row of the table.
     """

@@ -51,13 +51,14 @@ def choose_sides(question: Change, cells: pl.Series) -> Sides:
     elif baseline is None:
         place = order.index(level) if order and level in order else 0
         baseline = order[place - 1] if order and place else _rest(values, level)
-    masks, names = (meets(cells, baseline), meets(cells, level)), (_named(baseline), _named(level))
+    masks = meets(cells, baseline), meets(cells, level)
+    names = _named(name, baseline), _named(name, level)
     if (both := masks[0] & masks[1]).any():
         raise InputError(
             f"level and baseline both take in {name} {listed(cells.filter(both).unique().sort(), most=3)}. "
             "A row can be on one side only: name values or ranges that do not meet."
         )
-    message = f"{name} {names[1]} is compared with {names[0]}. Set baseline to choose."
+    message = f"The rows with {names[1]} are compared with those with {names[0]}. Set baseline to choose."
     return Sides(masks, names, (Notice("baseline_guessed", message),) * guessed)
 
 
@@ -82,10 +83,11 @@ def _rest(values: pl.Series, taken: Condition) -> Condition:
     return rest if len(rest) > 1 else rest[0]
 
 
-def _named(side: Condition) -> str:
-    if isinstance(side, Between) and None not in (side.low, side.high):
-        return f"{shown(side.low)} to {shown(side.high)}"
-    return "at its other values" if isinstance(side, tuple) and len(side) > 4 else described(side)
+def _named(name: str, side: Condition) -> str:
+    """`Quarter = Q2`, or `Day between 1 and 7`."""
+    if isinstance(side, Between):
+        return f"{name} {side}"
+    return f"{name} = {listed(side if isinstance(side, tuple) else [side], 'or', most=4)}"
 
 
 def _level_wanted(values: pl.Series) -> str:

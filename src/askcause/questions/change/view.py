@@ -31,11 +31,14 @@ class ChangeView(View):
 
     def title(self) -> str:
         before, after = self.result.sides
-        return f"Why {self.question.on} differs between {self.question.between} {before} and {after}"
+        return f"Why {self.question.on} changes from {before} to {after}"
 
     def finding(self) -> str:
         told = [self._whole(), *self._mix(), self._own()]
         return phrases.with_cautions(self.result, " ".join(told))
+
+    def table(self) -> pl.DataFrame:
+        return self.result.table.select("variable", "estimate") if self.result.exact else self.result.table
 
     def table_note(self) -> str:
         return (
@@ -84,7 +87,7 @@ class ChangeView(View):
         bars += [Bar.of(own["variable"], own, "like for like"), Bar.of("In all", whole)]
         return Brief(
             advice,
-            counts and f"With {self._sides[1]}, that is {counts}.",
+            counts and f"With {self.result.sides[1]}, that is {counts}.",
             None if result.exact else bool(sign_of(lead)),
             [f"{self._moves_of(row, 'The')}." for row in self._large()],
             change_chart(result, bars),
@@ -117,7 +120,7 @@ class ChangeView(View):
             axes.hlines(heights, starts + lows, starts + highs, color=INK, linewidth=1.2)
             axes.plot(edges[[0, -1]], [0, last], "D", color=INK, markersize=8)
             names = [*(row["variable"] for row in rows[:-1]), f"{own['variable']}, like for like"]
-            label_rows(axes, [self._sides[0], *names, self._sides[1]])
+            label_rows(axes, [self.result.sides[0], *names, self.result.sides[1]])
             shares = [phrases.change(result, row["estimate"], unit=False) for row in rows]
             numbers = [phrases.outcome_level(result, start), *shares, phrases.outcome_level(result, end)]
             margin = axes.secondary_yaxis("right")
@@ -135,10 +138,6 @@ class ChangeView(View):
     def _rows(self) -> list[Row]:
         return list(self.result.table.to_dicts())
 
-    @property
-    def _sides(self) -> list[str]:
-        return [f"{self.question.between} {side}" for side in self.result.sides]
-
     def _means(self) -> list[str]:
         return [
             phrases.outcome_level(self.result, self.result.total(t)["estimate"])
@@ -149,8 +148,8 @@ class ChangeView(View):
         whole, (before, after) = self.result.total("change"), self._means()
         chance = ", which chance could explain" * (not self.result.exact and not sign_of(whole))
         return (
-            f"{phrases.sentence(phrases.outcome(self.result))} goes from {before} with {self._sides[0]} to "
-            f"{after} with {self._sides[1]}: {self._size(whole)}{chance}."
+            f"{phrases.sentence(phrases.outcome(self.result))} goes from {before} with {self.result.sides[0]} to "
+            f"{after} with {self.result.sides[1]}: {self._size(whole)}{chance}."
         )
 
     def _mix(self) -> list[str]:
@@ -239,7 +238,7 @@ class ChangeView(View):
                 "the variables that it acts on. Causes of it that the split relates have one row together."
             )
         if self.result.sizes:
-            (first, second), (before, after) = self.result.sizes, self._sides
+            (first, second), (before, after) = self.result.sizes, self.result.sides
             points.append(
                 f"The table has {counted(first, 'row')} with {before}, and {second:,} with {after}."
             )
