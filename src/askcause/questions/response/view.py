@@ -1,5 +1,6 @@
 """How the answer to `Response` is shown."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,9 @@ import polars as pl
 from askcause.core.kinds import Floats
 from askcause.core.style import FAINT, GREY, PALETTE, drawing
 from askcause.core.words import label, listed, shown
+from askcause.questions.response.brief import response_brief
 from askcause.questions.response.question import Response, ResponseResult
+from askcause.report.brief import Brief
 from askcause.report.phrases import (
     conditions,
     group_of,
@@ -24,6 +27,7 @@ from askcause.report.phrases import (
 )
 from askcause.report.plots import part_drawn
 from askcause.report.result import Row
+from askcause.report.tables import Unit
 from askcause.report.view import Section, View, plan_sections
 
 if TYPE_CHECKING:
@@ -59,6 +63,12 @@ class ResponseView(View):
         if self.result.exact:
             return told
         return f"{told} Chance alone spreads estimates apart, so the two ends tend to overstate the range."
+
+    def brief(self) -> Brief:
+        return response_brief(self.result, self._curves(), self._whom({}))
+
+    def units(self) -> Mapping[str, Unit]:
+        return dict.fromkeys([*super().units(), "band_low", "band_high"], "level")
 
     def table(self) -> pl.DataFrame:
         return super().table().drop("baseline")
