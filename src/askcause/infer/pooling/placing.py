@@ -60,6 +60,10 @@ class Groups:
             group[~np.isin(_numbers(rows, name), values)] = -1
         return group
 
+    def most_of(self, rows: Rows) -> int:
+        """The group of most of these rows. Another draw cuts a continuous variable a little differently."""
+        return int(np.bincount(self(rows) + 1).argmax()) - 1
+
     def _keys(self, rows: Rows) -> Ints:
         columns = []
         for name in self._by:
