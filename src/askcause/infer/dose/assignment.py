@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints, Mask
-from askcause.fit.basis import WAVES, choose_terms, design, shapes_of, total_width
+from askcause.fit.basis import WAVES, Term, choose_terms, design, shapes_of, total_width
 from askcause.infer.dose.splines import heaps
 from askcause.infer.sample import Sample
 from askcause.infer.thin import FEW_ROWS
@@ -23,6 +23,7 @@ class Assignment:
 
     Attributes:
         heap: That heap's dose, or NaN.
+        fits: The models.
         indices: The models' held-out predictions. Rows that agree in them get much the same doses.
         residuals: What the models of the centre and of the heap leave.
     """
@@ -37,12 +38,14 @@ class Assignment:
         rest = doses != self.heap
         learning = rest if among is None else rest & among
         scores = normal_scores(doses[rest], weight[rest], doses)
-        centre = fitter.fit(features, scores, learning).held_out()
-        distance = fitter.fit(features, np.abs(scores - centre), learning).held_out()
-        self.indices = [centre, np.maximum(distance * np.sqrt(np.pi / 2), NARROWEST_SPREAD)]
+        self.fits = [fitter.fit(features, scores, learning)]
+        centre = self.fits[0].held_out()
+        self.fits.append(fitter.fit(features, np.abs(scores - centre), learning))
+        if found:
+            self.fits.append(fitter.fit(features, (~rest).astype(float), among))
+        self.indices = as_indices([centre, *(fit.held_out() for fit in self.fits[1:])])
         self.residuals = [learning * (scores - centre)]
         if found:
-            self.indices.append(fitter.fit(features, (~rest).astype(float), among).held_out())
             self.residuals.append((~rest - self.indices[-1]) * (True if among is None else among))
         # Normal scores are jagged from one dose to the next, so a small move is read along a few knots.
         self._knots = np.unique(quantiles(doses[rest], weight[rest], KNOT_SHARES))
@@ -57,11 +60,21 @@ class Assignment:
         return np.asarray((doses != self.heap) * (scores - centre[which]) / spread[which])
 
 
+def as_indices(predicted: Sequence[Floats]) -> list[Floats]:
+    """From what the `fits` predict. The second predicts a mean distance, which becomes a spread."""
+    spread = [np.maximum(distance * np.sqrt(np.pi / 2), NARROWEST_SPREAD) for distance in predicted[1:2]]
+    return [*predicted[:1], *spread, *predicted[2:]]
+
+
 def balanced_covariates(sample: Sample, names: Sequence[str]) -> Floats:
+    return design(balanced_terms(sample, names), sample.features(names).values)
+
+
+def balanced_terms(sample: Sample, names: Sequence[str]) -> tuple[Term, ...]:
     """The covariates as a linear model reads them, if they are few enough to be balanced one by one."""
     rows, features = sample.rows, sample.features(names)
     room = min(
         MOST_BALANCED, int(rows.independent.sum()) // ROWS_FOR_EACH_BALANCED, MOST_BALANCED_CELLS // len(rows)
     )
     terms = choose_terms(list(shapes_of(features, rows.weight, WAVES)), features.treatments, room)[1:]
-    return design(terms if total_width(terms) <= room else (), features.values)
+    return terms if total_width(terms) <= room else ()

@@ -22,8 +22,8 @@ ROWS_AT_ONCE = 8_192
 LINE, BALANCED, BEND, LINE_BY_INDEX, BEND_BY_INDEX = range(5)
 
 
-class DoseBasis:
-    """A spline of the dose, the covariates, and products of the two.
+class DoseDesign:
+    """A spline of the dose, the covariates, and products of the two. It keeps no rows, and serves any.
 
     The covariates are centred, so the spline alone gives the mean over all rows.
 
@@ -32,37 +32,44 @@ class DoseBasis:
         covariates: More rows of numbers, to be balanced.
     """
 
-    def __init__(self, rows: Rows, doses: Floats, indices: Sequence[Floats], covariates: Floats) -> None:
-        self.rows, self.doses = rows, doses
-        # On the scale of independent rows of equal weight.
-        copies = rows.count / rows.independent
-        self.weight = weight = rows.weight * rows.weight.sum() / (rows.weight_squares @ copies)
-        self.heaps = heaps(doses, weight)
-        self.fine = Spline.over(doses, weight, min(round(5 * rows.independent.sum() ** 0.2), MOST_BENDS))
-        self.coarse = Spline.over(doses, weight, BENDS_OF_A_MODIFIER)
-        modifiers = list(_curves_of(indices, weight))
-        self.balanced = np.vstack([*modifiers, covariates])
-        self.balanced -= (self.balanced @ weight / weight.sum())[:, None]
-        self.modifiers = sum(map(len, modifiers))
-        sizes = [len(block) for block in self._blocks(doses[:1], self.balanced[:, :1])]
+    def __init__(
+        self, doses: Floats, indices: Sequence[Floats], covariates: Floats, weight: Floats, bends: int
+    ) -> None:
+        self.heaps, self.has_covariates = heaps(doses, weight), len(covariates) > 0
+        self.fine, self.coarse = (Spline.over(doses, weight, one) for one in (bends, BENDS_OF_A_MODIFIER))
+        self._splines = [Spline.over(index, weight, BENDS_OF_A_MODIFIER) for index in indices]
+        uncentred = self._uncentred(indices, covariates)
+        self._centre = (uncentred @ weight / weight.sum())[:, None]
+        self.modifiers = len(uncentred) - len(covariates)
+        sizes = [len(block) for block in self._blocks(doses[:1], self._centre)]
         self.family = np.repeat(np.arange(len(sizes)), sizes)
 
-    def parts(self) -> Iterator[tuple[slice, Floats]]:
+    def balanced(self, indices: Sequence[Floats], covariates: Floats) -> Floats:
+        return self._uncentred(indices, covariates) - self._centre
+
+    def parts(self, doses: Floats, balanced: Floats) -> Iterator[tuple[slice, Floats]]:
         """Some rows at a time, with their design matrix transposed."""
-        for start in range(0, len(self.doses), ROWS_AT_ONCE):
+        for start in range(0, len(doses), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            yield part, np.vstack(self._blocks(self.doses[part], self.balanced[:, part]))
+            yield part, np.vstack(self._blocks(doses[part], balanced[:, part]))
 
     def at(self, doses: Floats) -> Floats:
         """For each dose, the mean column of all the rows if they had it."""
-        return np.vstack(self._blocks(doses, np.zeros((len(self.balanced), len(doses)))))
+        return np.vstack(self._blocks(doses, np.zeros((len(self._centre), len(doses)))))
 
-    def departures(self, coefficients: Floats, dose: float) -> Floats:
+    def departures(self, coefficients: Floats, dose: float, balanced: Floats) -> Floats:
         """How far each row's fitted value at `dose` lies from their mean."""
-        width = len(self.balanced)
+        width = len(balanced)
         # A fitted value is linear in the covariates, so one step along each gives its slope.
         steps = np.vstack(self._blocks(np.full(width, dose), np.eye(width))) - self.at(np.array([dose]))
-        return np.asarray(coefficients @ steps @ self.balanced)
+        return np.asarray(coefficients @ steps @ balanced)
+
+    def _uncentred(self, indices: Sequence[Floats], covariates: Floats) -> Floats:
+        pairs = zip(self._splines, indices, strict=True)
+        curves = [
+            np.vstack([one.line(index), one.bends(index) / BENDS_OF_A_MODIFIER]) for one, index in pairs
+        ]
+        return np.vstack([*curves, covariates])
 
     def _blocks(self, doses: Floats, balanced: Floats) -> list[Floats]:
         plain, modifiers = (
@@ -76,6 +83,46 @@ class DoseBasis:
         return [np.vstack([np.ones(len(doses)), plain]), balanced, self.fine.bends(doses), *products]
 
 
+class DoseBasis:
+    """Some rows, and the design that suits them."""
+
+    def __init__(self, rows: Rows, doses: Floats, indices: Sequence[Floats], covariates: Floats) -> None:
+        self.rows, self.doses = rows, doses
+        # On the scale of independent rows of equal weight.
+        copies = rows.count / rows.independent
+        self.weight = rows.weight * rows.weight.sum() / (rows.weight_squares @ copies)
+        bends = min(round(5 * rows.independent.sum() ** 0.2), MOST_BENDS)
+        self.design = DoseDesign(doses, indices, covariates, self.weight, bends)
+        self.balanced, self.family = self.design.balanced(indices, covariates), self.design.family
+
+    def parts(self) -> Iterator[tuple[slice, Floats]]:
+        return self.design.parts(self.doses, self.balanced)
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """A fitted ridge regression, with its coefficients' prior `variances` and the Gram matrix of its rows."""
+
+    design: DoseDesign
+    level: float
+    coefficients: Floats
+    gram: Floats
+    variances: Floats
+
+    def scores(self, asked: Floats, doses: Floats, balanced: Floats, target: Floats, growth: float) -> Floats:
+        """For each dose `asked`, scores whose mean over a table `growth` times as long is its own curve.
+
+        That mean is one Newton step from this fit towards the table's, whose prior weighs so much less.
+        """
+        design, coefficients = self.design, self.coefficients
+        columns, size = design.at(asked).T, self.gram[0, 0]
+        kernel = size * columns @ _covariance(self.gram, self.variances * growth)
+        scores = np.array([design.departures(coefficients, dose, balanced) for dose in asked])
+        for part, matrix in design.parts(doses, balanced):
+            scores[:, part] += kernel @ matrix * (target[part] - self.level - coefficients @ matrix)
+        return np.asarray(scores + (self.level + columns @ coefficients)[:, None])
+
+
 @dataclass(frozen=True, eq=False)
 class Curve:
     """The mean at each dose asked about, the curve's degrees of freedom, and the doses given a step."""
@@ -83,6 +130,7 @@ class Curve:
     means: list[Estimate]
     freedom: float
     heaps: Floats
+    regression: Regression
 
 
 def fit_curve(
@@ -110,8 +158,9 @@ def fit_curve(
         _best_variances(gram, one, float(squares), float(weight.sum()), basis.family, least)
         for one, squares in zip(moments, targets**2 @ weight, strict=True)
     ]
-    inverse = _covariance(gram, np.maximum(UNDERSMOOTHING * np.max(wanted, axis=0), least)[basis.family])
-    coefficients, columns = inverse @ moments[0], basis.at(np.array([dose for dose, _ in offsets])).T
+    variances = np.maximum(UNDERSMOOTHING * np.max(wanted, axis=0), least)[basis.family]
+    inverse, design = _covariance(gram, variances), basis.design
+    coefficients, columns = inverse @ moments[0], design.at(np.array([dose for dose, _ in offsets])).T
     influences = np.empty((len(offsets), len(rows)))
     for part, matrix in basis.parts():
         pull = inverse @ matrix * weight[part]
@@ -119,19 +168,15 @@ def fit_curve(
         residual = (targets[0, part] - coefficients @ matrix) / np.sqrt(1 - leverage)
         influences[:, part] = columns @ pull * residual / rows.weight[part]
     means = [
-        mean(offset + basis.departures(coefficients, dose), rows) + Estimate(float(value), influence, rows)
+        mean(offset + design.departures(coefficients, dose, basis.balanced), rows)
+        + Estimate(float(value), influence, rows)
         for (dose, offset), value, influence in zip(
             offsets, level + columns @ coefficients, influences, strict=True
         )
     ]
     freedom = (inverse * gram).sum(axis=1)[np.isin(basis.family, (LINE, BEND))].sum()
-    return Curve(means, float(freedom), basis.heaps)
-
-
-def _curves_of(indices: Sequence[Floats], weight: Floats) -> Iterator[Floats]:
-    for index in indices:
-        spline = Spline.over(index, weight, BENDS_OF_A_MODIFIER)
-        yield from (spline.line(index), spline.bends(index) / BENDS_OF_A_MODIFIER)
+    regression = Regression(design, float(level), coefficients, gram, variances)
+    return Curve(means, float(freedom), design.heaps, regression)
 
 
 def _covariance(gram: Floats, variances: Floats) -> Floats:

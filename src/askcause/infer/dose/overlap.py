@@ -8,6 +8,7 @@ from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.core.values import Arm
 from askcause.core.words import counted, listed, rounded, shown
+from askcause.fit import Fit
 from askcause.infer.dose.assignment import Assignment
 from askcause.infer.groups import Group
 from askcause.infer.regions import describe_region
@@ -29,11 +30,13 @@ class DoseModel:
     Attributes:
         indices: Those of the `Assignment`, if there are covariates.
         residuals: Likewise.
+        fits: Likewise.
     """
 
     def __init__(self, sample: Sample, doses: Floats) -> None:
         self.sample, self.doses = sample, doses
         [self.name] = sample.plan.estimand.treatments
+        self.fits: list[Fit] = []
         self.indices: list[Floats] = []
         self.residuals: list[Floats] = []
         seen = {group: doses[group.members][sample.seen[group.members]] for group in sample.groups}
@@ -43,6 +46,7 @@ class DoseModel:
         if sample.plan.covariates:
             assigned = Assignment(sample, sample.plan.covariates, doses)
             self.indices, self.residuals, self._heap = assigned.indices, assigned.residuals, assigned.heap
+            self.fits = assigned.fits
 
     def covers(self, group: Group, arm: Arm) -> bool:
         """Whether the group has the rows for a curve of its own, and the dose lies within theirs."""

@@ -9,13 +9,16 @@ from askcause.core.kinds import Floats
 from askcause.core.progress import tracked
 from askcause.core.values import Arm
 from askcause.core.words import listed, rounded
-from askcause.infer.dose.assignment import ROWS_FOR_EACH_BALANCED, balanced_covariates
+from askcause.fit.basis import design
+from askcause.infer.dose.assignment import ROWS_FOR_EACH_BALANCED, balanced_terms
 from askcause.infer.dose.curve import Curve, DoseBasis, fit_curve
 from askcause.infer.dose.overlap import DoseModel
+from askcause.infer.dose.scoring import DoseScoring, Smoothing
 from askcause.infer.dose.splines import heaps
 from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, mean
 from askcause.infer.model_bias import model_bias
+from askcause.infer.pooling.placing import Groups
 from askcause.infer.sample import Sample
 from askcause.infer.technique import BIASED_PDP, Technique
 from askcause.infer.weighted import drawn, quantiles
@@ -52,6 +55,7 @@ class DoseResponse(Technique):
         self.dose_model = DoseModel(sample, self.doses)
         self.warnings += self.dose_model.warnings(arms)
         self.curves: dict[Group, Curve] = {}
+        self._smoothing: Smoothing | None = None
         if sample.settings.estimator == "pdp":
             self.warnings.append(BIASED_PDP)
         else:
@@ -67,6 +71,11 @@ class DoseResponse(Technique):
             else mean(self.predicted[arm][group.members], group.rows).without_interval()
             for arm in arms
         ]
+
+    def scoring(self, groups: Groups) -> DoseScoring:
+        fits = [self.outcome_model, *self.dose_model.fits]
+        regressions = {groups.most_of(group.rows): curve.regression for group, curve in self.curves.items()}
+        return DoseScoring(self.sample, self.arms, fits, self._smoothing, regressions)
 
     def _held_out(self, dose: float) -> Floats:
         return self.outcome_model.held_out(arm=[dose])
@@ -86,7 +95,8 @@ class DoseResponse(Technique):
             own + residual - self._held_out(usual),
             target - np.interp(usual, grid, sketch),
         )
-        covariates = balanced_covariates(sample, sample.plan.covariates)
+        self._smoothing = Smoothing(grid, sketch, at_arms, balanced_terms(sample, sample.plan.covariates))
+        covariates = design(self._smoothing.terms, self.features.without_treatments().values)
         for group in tracked(groups, "Smoothing"):
             members = group.members
             roomy = len(covariates) * ROWS_FOR_EACH_BALANCED <= group.rows.independent.sum()

@@ -28,6 +28,7 @@ from askcause.infer.sequential import Sequential
 from askcause.infer.technique import Technique
 from askcause.infer.weighted import drawn, quantiles
 from askcause.questions.base import Inquiry, plan
+from askcause.questions.budget import within_budget
 from askcause.questions.response.question import Response, ResponseResult
 from askcause.questions.results import from_network, from_sample
 
@@ -41,7 +42,13 @@ def estimate_response(question: Response, inquiry: Inquiry) -> ResponseResult:
     chosen = plan(question, inquiry.graph, adjust=inquiry.adjust)
     if question.at and len(question.at) > MOST_ARMS:
         raise InputError(f"at names {len(question.at):,} values, and the limit is {MOST_ARMS}. Name fewer.")
-    sample = draw_sample(chosen, inquiry.table.count(chosen.columns), inquiry.settings)
+    settings = inquiry.settings
+    return within_budget(
+        chosen, inquiry.table, settings, lambda rows: _response(question, draw_sample(chosen, rows, settings))
+    )
+
+
+def _response(question: Response, sample: Sample) -> ResponseResult:
     continuous = is_continuous(sample.rows, question.treatments)
     arms = (
         _doses(sample, question)
@@ -118,7 +125,7 @@ def _curve(technique: Technique, group: Group, *, banded: bool) -> list[dict[str
             "baseline": None,
             **group.cells,
             **interval(estimate, confidence),
-            "n": group.rows.total,
+            "n": technique.size(group),
         }
         for arm, estimate in zip(technique.arms, means, strict=True)
     ]
