@@ -15,6 +15,7 @@ _HOMES = {
     "core.between": ("Between",),
     "core.time_to": ("TimeTo",),
     "discovery": ("discover",),
+    "explain.model_file": ("read_model",),
     "graph": ("Graph",),
     "identify.plans": ("Plan",),
     "network": ("Network",),
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from askcause.core.errors import NotIdentifiable as NotIdentifiable
     from askcause.core.time_to import TimeTo as TimeTo
     from askcause.discovery import discover as discover
+    from askcause.explain.model_file import read_model as read_model
     from askcause.graph import Graph as Graph
     from askcause.identify.plans import Plan as Plan
     from askcause.network import Network as Network

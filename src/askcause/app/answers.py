@@ -1,6 +1,7 @@
 """The list of answers. Each has a folder, and what is in that folder says how far it got."""
 
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,15 @@ class Answers:
         path = self.folder / key / name
         return path if key in self._asked and name in DOWNLOADS and path.is_file() else None
 
+    def stored(self, left_out: Collection[str]) -> list[Path]:
+        """The files of the finished answers, in the order asked."""
+        files = [
+            file for key in self._asked if key not in left_out and (file := self.file(key, records.STORED))
+        ]
+        if not files:
+            raise InputError("A report needs at least one answer. Tick one.")
+        return files
+
     def cancel(self, key: str) -> None:
         if key in self._jobs:
             self._jobs[key].cancel()
@@ -78,7 +88,8 @@ class Answers:
         job = self._jobs.get(key)
         progress = job.progress if job and job.running else None  # before the files, which it may yet write
         outcome = read_record(self.folder / key / records.OUTCOME, Outcome) or Outcome()
-        treatments, on = listed(names_in(asked.values.get("treatment"))), asked.values.get("on")
+        changed = asked.values.get("treatment") or asked.values.get("changes")
+        treatments, on = listed(names_in(changed)), asked.values.get("on")
         return {
             "key": key,
             "title": asked.title,

@@ -1,7 +1,8 @@
-"""The graph as a file to download: its text, or its picture with a legend."""
+"""Files to download: the graph's text, its picture with a legend, and the report."""
 
 import io
 import tempfile
+import warnings
 from pathlib import Path
 
 import askcause as ac
@@ -24,13 +25,23 @@ _MEANINGS = {
 
 
 def exported(project: Project, suffix: str) -> bytes:
-    """`suffix` is png, svg, dot or txt."""
+    """`suffix` is html for the report, and png, svg, dot or txt for the graph."""
+    if suffix == "html":
+        return _report(project)
     if suffix in ("png", "svg"):
         return _picture(project, suffix)
     with tempfile.TemporaryDirectory(dir=project.folder, prefix=".") as folder:
         file = Path(folder, f"graph.{suffix}")
         project.sketch.graph.save(file)
         return file.read_bytes()
+
+
+def _report(project: Project) -> bytes:
+    chosen = project.kept.report
+    answers = map(ac.load, project.answers.stored(chosen.left_out))
+    # The labels are those of real columns, so one that resembles another name is no slip.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return ac.report(answers, title=chosen.title or None, labels=chosen.labels).to_html().encode()
 
 
 def _picture(project: Project, suffix: str) -> bytes:

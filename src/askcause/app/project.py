@@ -21,6 +21,14 @@ RECORD, GRAPH = "workbench.json", "graph.txt"
 _MOST_UNDONE = 50
 
 
+class ReportChoices(msgspec.Struct, frozen=True):
+    """`left_out` are the keys of answers, so that a new answer joins the report by itself."""
+
+    title: str = ""
+    labels: dict[str, str] = {}
+    left_out: tuple[str, ...] = ()
+
+
 class Kept(msgspec.Struct, frozen=True):
     """All that is not in the graph file or an answer.
 
@@ -41,6 +49,7 @@ class Kept(msgspec.Struct, frozen=True):
     outcome: str | None = None
     dismissed: tuple[tuple[str, str], ...] = ()
     given: str | None = None
+    report: ReportChoices = ReportChoices()
 
 
 class Project:

@@ -3,35 +3,31 @@
 import csv
 import io
 import os
+import re
 import shlex
-import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import askcause
-from askcause.app.forms import arguments_of, parameters, question_of
+from askcause.app.forms import arguments_of, controls, question_of
 from askcause.app.records import Asked, stakes_of
-from askcause.core.spec import Spec
+from askcause.core.between import Between
+from askcause.core.shift import as_tokens
 from askcause.core.values import names_in
+from askcause.report.code import asking, call
 
 
 def as_python(asked: Asked, graph: Path) -> str:
-    question = question_of(asked.title, asked.values)
-    model = (
-        {} if asked.model is None else {"model": _Code(_call("read_model", [asked.model], _missing(asked)))}
-    )
-    if type(question).__name__ in dir(askcause):
-        call = _call("study.ask", [question], model)
-    else:  # a question with no public class is a method of the study
-        call = _call(f"study.{asked.title}", [], _given(question) | model)
+    model = {}
+    if asked.model is not None:
+        model["model"] = _Code(call("ac.read_model", [asked.model], _missing(asked)))
+    answer = asking(question_of(asked.title, asked.values), **model)
     if asked.values.get("sensitivity"):
-        call += ".sensitivity()"
+        answer += ".sensitivity()"
     if stakes := stakes_of(asked):
-        call += f"{_call('.policy', [], stakes)}.answer"
-    imports = ["import askcause as ac", *["from askcause.explain import read_model"] * bool(model)]
-    study = _call("ac.Study", [asked.data, str(graph)], asked.reading.options())
-    return "\n".join([*imports, "", f"study = {study}", f"answer = {call}", "print(answer)"])
+        answer += f"{call('.policy', [], stakes)}.answer"
+    study = call("ac.Study", [asked.data, str(graph)], asked.reading.options())
+    return f"import askcause as ac\n\nstudy = {study}\nanswer = {answer}\nprint(answer)"
 
 
 def as_command(asked: Asked, graph: Path) -> str:
@@ -39,15 +35,25 @@ def as_command(asked: Asked, graph: Path) -> str:
     given = {"graph": str(graph), **asked.reading.options(), **arguments, **stakes_of(asked)}
     if asked.model is not None:
         given |= {"model": asked.model, **_missing(asked)}
-    takes = {one.name: one.takes for one in parameters(asked.title)}
+    if "changes" in given:
+        given["changes"], given["within"] = as_tokens(given["changes"])
+    takes = {one.name: one.takes for one in controls(asked.title)}
     joint = len(names_in(arguments.get("treatment"))) > 1
     words = ["askcause", asked.title.replace("_", "-"), asked.data]
     for name, value in given.items():
         flag, tokens = f"--{name.replace('_', '-')}", _tokens(value, takes.get(name), joint)
         has_dash = any(token.startswith("-") for token in tokens)
-        words += [f"{flag}={token}" for token in tokens] if has_dash else [flag, *tokens]
+        words += [f"{flag}={token}" for token in tokens] if has_dash or not tokens else [flag, *tokens]
     words += ["--sensitivity"] * bool(asked.values.get("sensitivity"))
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def for_windows(word: str) -> str:
+    """In double quotes unless it is plain, since the shell would act on such signs as `&`, `|` and `>`."""
+    if re.fullmatch(r"[\w.:\\/=+-]+", word):
+        return word
+    # A doubled quote keeps the shell inside the quotes. Backslashes are doubled only before a quote.
+    return '"' + re.sub(r'(\\*)("|\Z)', lambda found: 2 * found[1] + 2 * found[2], word) + '"'
 
 
 class _Code(str):
@@ -60,35 +66,22 @@ def _missing(asked: Asked) -> dict[str, float]:
     return {} if asked.values.get("missing") is None else {"missing": asked.values["missing"]}
 
 
-def _given(value: Spec) -> dict[str, Any]:
-    """Its arguments, but for those left at their defaults."""
-    defaults = vars(type(value))
-    return {
-        name: one for name, one in value.arguments().items() if name not in defaults or one != defaults[name]
-    }
-
-
-def _call(function: str, given: Iterable[Any], named: Mapping[str, Any]) -> str:
-    parts = [*map(_python, given), *(f"{name}={_python(value)}" for name, value in named.items())]
-    return f"{function}({', '.join(parts)})"
-
-
-def _python(value: Any) -> str:
-    if isinstance(value, Spec):
-        return _call(f"ac.{type(value).__name__}", [], _given(value))
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key!r}: {_python(part)}" for key, part in value.items()) + "}"
-    return repr(value)
-
-
 def _tokens(value: Any, takes: str | None, joint: bool) -> list[str]:
+    if takes == "costs" and joint:
+        return [f"{name}:{token}" for name, costs in value.items() for token in _tokens(costs, None, joint)]
     if isinstance(value, Mapping):
-        return [f"{name}={part}" for name, part in value.items()]
+        return [f"{name}={_token(part)}" for name, part in value.items()]
     if takes == "levels":
         return [_with_commas(arm if joint else [arm]) for arm in value]
-    if takes == "level" and joint:
-        return [_with_commas(value)]
-    return list(map(str, value)) if isinstance(value, list) else [str(value)]
+    if takes in ("level", "side") or not isinstance(value, list):
+        return [_token(value)]
+    return list(map(str, value))
+
+
+def _token(value: Any) -> str:
+    if isinstance(value, Between):
+        return value.token
+    return _with_commas(value) if isinstance(value, list) else str(value)
 
 
 def _with_commas(parts: Iterable[Any]) -> str:

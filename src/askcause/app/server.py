@@ -19,6 +19,7 @@ _ROUTES = {
     r"/do/(\w+)": handlers.Action,
     r"/upload/(table|graph|model)": handlers.Upload,
     r"/export/graph\.(png|svg|dot|txt)": handlers.Export,
+    r"/export/report\.(html)": handlers.Export,
     r"/answers/([\w-]+)/([\w.]+)": handlers.AnswerFile,
 }
 

@@ -15,7 +15,7 @@ from askcause.app.columns import Reading
 from askcause.app.edits import EDITS
 from askcause.app.forms import forms, question_of
 from askcause.app.keeping import writing_in
-from askcause.app.project import Project
+from askcause.app.project import Project, ReportChoices
 from askcause.app.repeating import as_command, as_python
 from askcause.app.shelf import Shelf
 from askcause.app.sketch import Sketch
@@ -209,6 +209,16 @@ class Workbench:
         answers = self.project.answers
         asked, graph = answers.asked(key), answers.folder / key / records.GRAPH
         return {"python": as_python(asked, graph), "command": as_command(asked, graph)}
+
+    @action
+    def report_choices(self) -> ReportChoices:
+        return self.project.kept.report
+
+    @action
+    def choose_report(self, title: str, labels: dict[str, str], left_out: list[str]) -> None:
+        words = {name: text.strip() for name, text in labels.items() if text.strip()}
+        self.project.change(report=ReportChoices(title.strip(), words, tuple(left_out)))
+        self.project.answers.stored(left_out)  # a report of nothing is refused while its dialog is open
 
     def _open(self, folder: Path, data: str) -> None:
         """The table that is left stays open too, so that its questions are still answered."""

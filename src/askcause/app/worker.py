@@ -14,12 +14,12 @@ from msgspec.structs import replace
 
 import askcause as ac
 from askcause.app import records
-from askcause.app.forms import SCORING_METHODS, question_of
+from askcause.app.forms import question_of
 from askcause.app.keeping import keep, keep_record, read_record
 from askcause.app.records import Asked, Outcome
 from askcause.core.progress import tracked, watched_by
 from askcause.data import open_table, write_table
-from askcause.explain import read_model
+from askcause.questions.scoring import ScoringAnswer, scored_rows
 
 
 def work_in(folder: Path) -> None:
@@ -28,30 +28,28 @@ def work_in(folder: Path) -> None:
     assert asked
     try:
         for _ in tracked([asked], "Fitting the models"):
-            answer, policy = _answer(asked, folder / records.GRAPH)
+            answer = _answer(asked, folder / records.GRAPH)
         for _ in tracked([answer], "Drawing the answer"):
             outcome = _keep(answer, folder)
         if asked.values.get("scores"):
             for _ in tracked([answer], "Scoring every row"):
-                write_table(_scores(answer, policy, asked), folder / records.SCORES, [asked.data])
+                write_table(_scores(answer, asked), folder / records.SCORES, [asked.data])
     except ac.NotIdentifiable as refusal:
         keep_record(folder / records.OUTCOME, Outcome(problem=refusal.reason, remedies=refusal.remedies))
     except ac.AskcauseError as error:
         keep_record(folder / records.OUTCOME, replace(outcome, problem=str(error)))
 
 
-def _answer(asked: Asked, graph: Path) -> tuple[Any, Any]:
-    """The answer, and the policy if a cost was given."""
-    values, policy = asked.values, None
+def _answer(asked: Asked, graph: Path) -> Any:
+    values = asked.values
     study = ac.Study(asked.data, graph, **asked.reading.options())
-    model = None if asked.model is None else read_model(asked.model, values.get("missing"))
+    model = None if asked.model is None else ac.read_model(asked.model, values.get("missing"))
     answer = study.ask(question_of(asked.title, values), model=model)
     if values.get("sensitivity"):
         answer = answer.sensitivity()
     if stakes := records.stakes_of(asked):
-        policy = answer.policy(**stakes)
-        answer = policy.answer
-    return answer, policy
+        answer = answer.policy(**stakes).answer
+    return answer
 
 
 def _keep(answer: ac.Answer, folder: Path) -> Outcome:
@@ -67,14 +65,12 @@ def _keep(answer: ac.Answer, folder: Path) -> Outcome:
     return outcome
 
 
-def _scores(answer: Any, policy: Any, asked: Asked) -> pl.DataFrame:
-    """The user's own columns, then the scores under names that are still free."""
-    scores = next(getattr(answer, name) for name in SCORING_METHODS if hasattr(answer, name))()
-    columns = list(scores) if isinstance(scores, pl.DataFrame) else [pl.Series(asked.title, scores)]
-    if policy is not None:
-        columns.append(pl.Series("treat", policy.treat()))
+def _scores(answer: Any, asked: Asked) -> pl.DataFrame:
+    """The user's own columns, then the scores or an attribution's shares under names that are still free."""
+    if isinstance(answer, ScoringAnswer):
+        return scored_rows(answer).frame
     frame = open_table(asked.data, None, **asked.reading.options()).original()
-    for column in columns:
+    for column in answer.shares():
         while column.name in frame.columns:
             column = column.alias(f"{asked.title}_{column.name}")
         frame = frame.hstack([column])

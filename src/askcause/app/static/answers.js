@@ -2,6 +2,7 @@
 
 import { button, counted, dialog, empty, notice, progress } from "./controls.js";
 import { h, part } from "./dom.js";
+import { makeReport } from "./report.js";
 import { act, address, fetched, show, state, stem, view } from "./store.js";
 
 const DOWNLOADS = { "answer.html": "Page", "numbers.csv": "Numbers", "scores.csv": "Scores", "answer.askcause": "Stored answer" };
@@ -88,7 +89,7 @@ function content() {
 
 export const answersScreen = h(
   "div.listed",
-  part("nav.side.list", () => [state.answers, open()?.key], () => [h("h2", "Answers"), state.answers.map(entry)]),
+  part("nav.side.list", () => [state.answers, open()?.key], () => [h("div.titled", h("h2", "Answers"), state.answers.some(({ finding }) => finding) && button("Make a report", makeReport, { kind: "small" })), state.answers.map(entry)]),
   h(
     "section.answer",
     part("div.actions", () => [state.folder, open()], actions),

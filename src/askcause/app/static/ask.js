@@ -6,7 +6,7 @@ import { control } from "./fields.js";
 import { act, fetched, observed, show, state, view } from "./store.js";
 
 // What was chosen for one variable means nothing for another.
-const DEPENDS_ON = { level: "treatment", levels: "treatment", event: "on" };
+const DEPENDS_ON = { level: "treatment", levels: "treatment", costs: "treatment", event: "on", side: "between" };
 
 let forms = [];
 let revision = 0;
@@ -17,6 +17,8 @@ function valuesOf({ title, fields }) {
   const chosen = { treatment: state.plan.treatment, on: state.plan.outcome };
   return view.drafts[title] ?? Object.fromEntries(fields.map((field) => [field.name, chosen[field.name] ?? field.default]));
 }
+
+const isTried = (key, { treatment, at }) => [treatment, at].flat().map(String).includes(key);
 
 function menu() {
   const entry = ({ title, name, about }) =>
@@ -51,10 +53,16 @@ function form() {
     const { result } = await act("ask", { title, values });
     if (result) show({ screen: "Answers", answer: result });
   };
+  // Costs are listed by the values to try, so they are drawn again once those have been typed.
+  const onchange = (event) => {
+    if (!fields.some(({ takes }) => takes === "costs") || event.target.dataset.key !== fields.find(({ name }) => name === "at").label) return;
+    if (values.costs) values.costs = Object.fromEntries(Object.entries(values.costs).filter(([level]) => isTried(level, values)));
+    setTimeout(() => ((revision += 1), show()));
+  };
   const ontoggle = (event) => (event.target.open ? opened.add(title) : opened.delete(title));
   return h(
     "form.card.stack",
-    { onsubmit },
+    { onsubmit, onchange },
     h("div", h("h1", name), h("p.faint", about)),
     controls(fields.filter((field) => field.prominent)),
     further.length > 0 && h("details", { open: opened.has(title), ontoggle }, h("summary", "More options"), controls(further)),

@@ -1,32 +1,15 @@
 // A control for each kind of argument that a question can take. Its choices come from the table.
 
 import { among, button, checkbox, fileButton, select } from "./controls.js";
+import { amount, changes, costs } from "./decisions.js";
 import { h } from "./dom.js";
-import { columnOf, observed, upload } from "./store.js";
+import { asList, asValue, byVariable, ends, number, oneOrMore, rowsBy, several, typed, valueOf } from "./inputs.js";
+import { columnOf, observed, state, upload } from "./store.js";
 
-export const asList = (value) => [value ?? []].flat();
-const oneOrMore = (values) => (values.length > 1 ? values : values[0]);
+const WIDE = ["changes", "costs", "conditions"];
+
 const replaced = (values, at, value) => values.map((old, place) => (place === at ? value : old));
-const asValue = (text) => (text.trim() === "" ? null : Number.isFinite(Number(text)) ? Number(text) : text.trim());
-
-function typed(label, text, set, more = {}) {
-  return h("input", { "aria-label": label, "data-key": label, value: text, oninput: (event) => set(event.target.value) }, more);
-}
-
-// One value of a variable: a list if it has few, and otherwise typed.
-function valueOf(name, label, value, set, none = "Automatic") {
-  const column = columnOf(name);
-  if (column?.levels) return select(label, among(column.levels, none), value, set);
-  const placeholder = column?.summary ? `From ${column.summary}` : none;
-  return typed(label, value, (text) => set(asValue(text)), { placeholder, disabled: !column });
-}
-
-// Any number of names: those chosen, each with a button that drops it, and a list of the rest.
-function several(label, names, set, none) {
-  const drop = (name) => button(`${name} ×`, () => set(names.filter((one) => one !== name)), { kind: "token", label: `Drop ${name}` });
-  const rest = observed().filter((name) => !names.includes(name));
-  return [names.map(drop), select(label, among(rest, names.length > 0 ? "Add another…" : none), null, (name) => set([...names, name]))];
-}
+const allColumns = () => state.table.columns.map(({ name }) => name);
 
 const variable = ({ label, required }, value, set) => select(label, among(observed(), required ? "Choose…" : "None"), value, set);
 const variables = ({ label, required }, value, set) => several(label, asList(value), set, required ? "Choose…" : "Choose any…");
@@ -64,12 +47,23 @@ function levels({ label }, value, set, values) {
   return typed(label, chosen.join(joint ? "; " : ", "), (text) => set(read(text)), { placeholder });
 }
 
-function conditions({ name: argument, label }, value, set, values) {
-  const names = Object.keys(value ?? {});
-  const keep = (kept) => set(Object.fromEntries(kept.map((name) => [name, values[argument]?.[name] ?? columnOf(name)?.levels?.[0] ?? null])));
-  const condition = (name) =>
-    h("div.condition", h("span", `${name} is`), valueOf(name, `${name} is`, value[name], (one) => set({ ...values[argument], [name]: one }), "Choose…"));
-  return [several(label, names, keep, "All rows"), names.map(condition)];
+function conditions({ name: argument, label }, _, set, values) {
+  const line = (name, value, change) => [h("span", `${name} is`), h("div.controls", rowsBy(name, `${name} is`, value, change))];
+  return byVariable(label, () => values[argument], set, "All rows", line);
+}
+
+function settings({ name: argument, label }, _, set, values) {
+  const line = (name, value, change) => [h("span", `${name} is`), valueOf(name, `${label}: ${name}`, value, change, "Choose…")];
+  return byVariable(label, () => values[argument], set, "Automatic", line);
+}
+
+// A column of durations, or the columns of two dates.
+function duration({ label }, value, set) {
+  const [start, stop] = asList(value);
+  const isDate = (name) => columnOf(name)?.kind === "date";
+  const first = select(label, among(allColumns(), "No: it is known for every row"), start, (name) => set(isDate(name) ? [name, null] : name));
+  const dates = allColumns().filter((name) => isDate(name) && name !== start);
+  return [first, isDate(start) && select("Until the date in", among(dates, "Until the date in…"), stop, (name) => set([start, name]))];
 }
 
 function file({ label }, value, set) {
@@ -87,12 +81,21 @@ const CONTROLS = {
   variables,
   any_variables: variables,
   conditions,
+  settings,
+  changes,
+  costs,
+  amount,
+  duration,
+  outcome: variable,
+  column: ({ label }, value, set) => select(label, among(allColumns(), "Choose…"), value, set),
+  side: ({ label }, value, set, values) => rowsBy(values.between, label, value, set, "Automatic"),
+  pair: ({ label }, value, set) => ends(label, value ?? [], set),
   level,
   levels,
   file,
   event: ({ label }, value, set, values) => valueOf(values.on, label, value, set),
-  choice: ({ label, choices, default: usual }, value, set) => select(label, usual ? choices : [[null, "Automatic"], ...choices], value, set),
-  number: ({ label }, value, set) => typed(label, value, (text) => set(asValue(text)), { type: "number", step: "any" }),
+  choice: ({ label, choices, default: usual }, value, set) => select(label, usual ? choices : [[null, "None"], ...choices], value, set),
+  number: ({ label }, value, set) => number(label, value, set),
   other: ({ label }, value, set) => typed(label, value, set, { placeholder: "A number, a column's name, or as in Python" }),
 };
 
@@ -101,6 +104,7 @@ export function control(field, values, set) {
   const value = values[field.name];
   if (field.takes === "flag") return h("div.wide", checkbox(field.label, value, set));
   if (field.takes === "event" && !columnOf(values.on)?.levels) return null;
+  if (field.needs_time && !values.time) return null;
   const made = (CONTROLS[field.takes] ?? CONTROLS.other)(field, value, set, values);
-  return h("fieldset", h("legend", field.label), h("div.controls", made));
+  return h(`fieldset.${WIDE.includes(field.takes) ? "wide" : ""}`, h("legend", field.label), h("div.controls", made, field.hint && h("small", field.hint)));
 }
