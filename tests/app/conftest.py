@@ -12,4 +12,5 @@ def shop():
     visits = rng.random(1500) < 0.3 + 0.4 * offer
     bought = rng.random(1500) < 0.1 + 0.15 * age + 0.25 * offer + 0.2 * visits
     columns = {"Age": age - 1, "Region": region, "Offer": np.where(offer, "Yes", "No")}
+    columns["Month"] = rng.integers(1, 5, 1500)
     return pl.DataFrame(columns | {"Visits": visits.astype(int), "Bought": np.where(bought, "Yes", "No")})

@@ -132,6 +132,46 @@ def test_from_an_empty_page_to_the_librarys_answer_and_through_a_crash(page, ser
     expect(page.locator(".entry").first).not_to_contain_text("Earlier graph")
 
 
+def test_a_plan_and_a_decision_are_asked_and_put_in_a_report(page, shop, tmp_path):
+    stages = "stages { Age Region; Offer; Visits; Bought }"
+    open_table(page, file := tmp_path / "plans.csv", shop, stages)
+    button(page, "Ask").click()
+    page.get_by_text("What would this plan do?").click()
+    choose(page, "The changes to make", "Age")
+    choose(page, "How Age changes", "changes by")
+    page.get_by_label("Age changes by").fill("1")
+    page.get_by_label("Age stays within: up to").fill("1")
+    choose(page, "What happens to", "Bought")
+    page.get_by_text("More options").click()
+    choose(page, "Only for rows where", "Region")
+    choose(page, "Region is", "South, far")
+    button(page, "Get the answer").click()
+    page.frame_locator("iframe").locator(".finding").wait_for()
+
+    button(page, "Ask").click()
+    page.get_by_text("What should we do?").click()
+    choose(page, "What we can change", "Offer")
+    choose(page, "The outcome that we care about", "Bought")
+    page.get_by_label("Cost when Offer is Yes", exact=True).fill("2")
+    page.get_by_label("Worth of one more unit of the outcome", exact=True).fill("30")
+    button(page, "Get the answer").click()
+    page.get_by_role("link", name="Scores").wait_for()
+
+    button(page, "Make a report").click()
+    page.get_by_label("Title").fill("Spring")
+    page.get_by_label("Words for Bought").fill("Buying")
+    made = downloaded(page, button(page, "Download the report")).read_text("utf-8")
+    study, older = ac.Study(file, stages), ac.Shift(plus=1, within=ac.Between(None, 1))
+    answers = [
+        study.ask(ac.WhatIf({"Age": older}, on="Bought", where={"Region": "South, far"})),
+        study.ask(ac.BestAction("Offer", on="Bought", costs={"Yes": 2}, value=30)),
+    ]
+    assert made == ac.report(answers, title="Spring", labels={"Bought": "Buying"}).to_html()
+    button(page, "Make a report").click()
+    expect(page.get_by_label("Words for Bought")).to_have_value("Buying")
+    button(page, "Close").click()
+
+
 def test_drawing_and_text_follow_each_other_and_the_table_mends_the_graph(page, shop, tmp_path):
     open_table(page, tmp_path / "drawn.csv", shop, "Age -> Offer -> Bought")
     draw(page, "Bought", "Age")

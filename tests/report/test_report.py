@@ -194,7 +194,7 @@ def test_the_command_writes_the_librarys_page_and_spares_other_files(answer, rea
 
 
 def test_the_name_is_the_functions_whatever_was_imported_first():
-    code = "import askcause.report.result, askcause as ac; from askcause import report; ac.report.__call__, report.__call__"
+    code = "import askcause.report.result; from askcause import report; assert callable(report)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
