@@ -1,6 +1,6 @@
 """The command `effect`."""
 
-from typing import Annotated, cast
+from typing import Annotated, TypeAlias, cast
 
 from cyclopts import Parameter
 
@@ -12,6 +12,11 @@ from askcause.identify.estimand import Among
 from askcause.questions.effect import Effect, EffectAnswer
 from askcause.questions.effect.question import Scale
 from askcause.report.answer import Answer
+
+Instruments: TypeAlias = Annotated[
+    list[str] | None,
+    flag(QUESTION, "NAME", "Variables that move the outcome only through the treatment.", several=True),
+]
 
 
 def effect(
@@ -29,7 +34,7 @@ def effect(
         flag(QUESTION, "WHOM", "Everyone, the rows at the level, or those that could have had either value."),
     ] = "all",
     scale: Annotated[Scale, flag(QUESTION, "SCALE", "How the two outcomes are compared.")] = "difference",
-    instrument: flags.Instrument = None,
+    instrument: Instruments = None,
     sensitivity: Annotated[
         bool,
         Parameter(
@@ -58,7 +63,7 @@ def effect(
         where=flags.conditions(where, source.variables),
         among=among,
         scale=scale,
-        instrument=instrument,
+        instrument=source.names(instrument),
         event=event,
     )
 

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from askcause.cli import flags
+from askcause.cli.effect import Instruments
 from askcause.cli.flags import METHOD, QUESTION, flag
 from askcause.cli.output import check_picture, check_targets, write_picture
 from askcause.cli.source import files_named, read_graph
@@ -27,7 +28,7 @@ def plan(
     by: flags.By = None,
     where: flags.Where = None,
     through: flags.Through = None,
-    instrument: flags.Instrument = None,
+    instrument: Instruments = None,
     latent: flags.Latent = None,
     adjust: flags.Adjust = None,
     alternatives: Annotated[int, flag(METHOD, "N", "How many other valid sets to list.")] = 5,
@@ -39,7 +40,7 @@ def plan(
 
     Example: askcause plan --graph 'Age -> Drug -> Cure; Age -> Cure' --treatment Drug --on Cure
 
-    With --through it plans a mediation, and with --instrument a local effect. With --plot and no question it
+    With --through it plans a mediation, and with --instrument its effect. With --plot and no question it
     draws the graph.
     """
     if alternatives < 0:
@@ -65,7 +66,13 @@ def plan(
     question: TreatmentQuestion = (
         Mediation(treatments, on, through=mediators)  # type: ignore[arg-type]
         if through
-        else Effect(treatments, on, by=groups or None, where=conditions, instrument=instrument)
+        else Effect(
+            treatments,
+            on,
+            by=groups or None,
+            where=conditions,
+            instrument=flags.names(instrument, causal.nodes),
+        )
     )
     found = base.plan(question, causal, adjust=flags.adjustment(adjust, causal.nodes))
     if plot is not None:

@@ -140,8 +140,8 @@ def _cautions(draft: Draft) -> list[Notice]:
             notices.append(Notice("similar_names", message))
     if draft.selected:
         message = (
-            f"The graph marks {listed(sorted(draft.selected))} as selected. askcause does not correct for "
-            "how rows came to be in the table, so selection may bias every answer."
+            f"The graph marks {listed(sorted(draft.selected))} as selected. Answers are about rows like the "
+            "table's, and selection may bias any whose plan does not say that it allows for it."
         )
         notices.append(Notice("selected", message))
     if draft.discovered:

@@ -69,6 +69,7 @@ class MixedGraph:
     latent: frozenset[str] = frozenset()
     kind: GraphKind = "dag"
     warnings: tuple[Notice, ...] = field(default=(), compare=False)
+    selected: frozenset[str] = frozenset()
     stages: tuple[tuple[str, ...], ...] = field(default=(), compare=False, kw_only=True)
     randomised: frozenset[str] = field(default=frozenset(), compare=False, kw_only=True)
 
@@ -123,7 +124,7 @@ class MixedGraph:
 
     def with_edges(self, edges: Iterable[Edge]) -> "MixedGraph":
         """The same variables with other edges, which stages no longer describe."""
-        return MixedGraph(self.nodes, tuple(edges), self.latent, self.kind, self.warnings)
+        return MixedGraph(self.nodes, tuple(edges), self.latent, self.kind, self.warnings, self.selected)
 
     def _in_stages(
         self, side: Callable[[int, int], bool], among: Sequence[str]

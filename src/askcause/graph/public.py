@@ -44,7 +44,7 @@ class Graph(MixedGraph):
         edges: Each has its ends `a` and `b`, a `symbol` such as `->`, and if discovered a `stability`.
         observed: The variables that the table must hold.
         latent: Those that it does not record.
-        selected: Those that decided which rows are in the table.
+        selected: Those that decided which rows are in the table. They need not be columns of it.
         kind: `dag`, with `->` and `<->`; `pdag`, with `->` and `--`; or `pag`, with circles.
         parents: Each variable's direct causes, by its name.
         children: Each variable's direct effects.
@@ -55,7 +55,6 @@ class Graph(MixedGraph):
         warnings: What was doubtful in its text, or in its discovery.
     """
 
-    selected: frozenset[str] = frozenset()
     discovered: str | None = field(default=None, compare=False)
     removed: tuple[Edge, ...] = field(default=(), compare=False)
 
@@ -200,7 +199,7 @@ def _names_a_file(text: str) -> bool:
 def _finished(draft: Draft) -> Graph:
     graph = checked(draft)
     found = {field.name: getattr(graph, field.name) for field in fields(graph)}
-    return Graph(**found, selected=frozenset(draft.selected), discovered=draft.discovered)
+    return Graph(**found | {"selected": frozenset(draft.selected)}, discovered=draft.discovered)
 
 
 def _names(names: Iterable[str]) -> list[str]:

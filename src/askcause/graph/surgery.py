@@ -10,7 +10,12 @@ def restricted(graph: MixedGraph, nodes: Collection[str]) -> MixedGraph:
     """Only `nodes`, and the edges among them."""
     kept = frozenset(nodes)
     edges = tuple(edge for edge in graph.edges if edge.a in kept and edge.b in kept)
-    return replace(graph.with_edges(edges), nodes=tuple(sorted(kept)), latent=graph.latent & kept)
+    return replace(
+        graph.with_edges(edges),
+        nodes=tuple(sorted(kept)),
+        latent=graph.latent & kept,
+        selected=graph.selected & kept,
+    )
 
 
 def without_causes(graph: MixedGraph, nodes: Collection[str]) -> MixedGraph:

@@ -48,7 +48,7 @@ def adjustment_plan(problem: Problem) -> Plan | None:
 def _uplift_sets(problem: Problem, criterion: Criterion) -> tuple[frozenset[str], frozenset[str]]:
     """What the uplift is a function of, and a valid set that holds it."""
     stated = problem.estimand.context is not None
-    context = criterion.required if stated else criterion.allowed - problem.consequences
+    context = frozenset(problem.context) if stated else criterion.allowed - problem.consequences
     if problem.adjust == "optimal" and criterion.holds(context):
         return context, context
     chosen = choose(problem, criterion)

@@ -52,6 +52,8 @@ def unused_structure(plan: Plan) -> list[str]:
     if graph.kind != "dag":
         other = " (PossibleEffects does use them)" * (graph.kind == "pdag")
         return [f"they make no use of the arrows of a partly directed graph{other}"]
+    if graph.selected:
+        return ["they do not use all that the graph says of how the rows were selected"]
     seen = project(graph, graph.observed)
     others = seen.ancestors([outcome], frozenset(graph.observed)) - {treatment, outcome}
     # The programme is sharp for the graph in which each of these has every arrow that its role allows.
@@ -80,10 +82,10 @@ class _Search:
     def instruments(self) -> tuple[str, ...]:
         """Those nearest the treatment first, while each adds something and all hold together."""
         problem, found = self.problem, []
-        if problem.graph.kind != "dag" or self.held & problem.consequences:
+        if problem.graph.kind != "dag" or problem.dag.selected & problem.consequences:
             return ()
         named = problem.adjust if isinstance(problem.adjust, tuple) else ()
-        beside = {*named, *problem.also_held, *(edge.b for edge in self.cut.edges_at[problem.outcome])}
+        beside = {*named, *(edge.b for edge in self.cut.edges_at[problem.outcome])}
         near = Walks(self.cut, problem.treatments, colliders=self.allowed | self.held).reached
         for name in [name for name in near if name in self.allowed and name not in beside][:MOST_TRIED]:
             needed = self._fewest([*found, name])
@@ -96,7 +98,7 @@ class _Search:
         problem, fewest = self.problem, self._fewest(instruments)
         assert fewest is not None
         if isinstance(problem.adjust, tuple):
-            return self._checked(instruments, frozenset(problem.adjust).union(problem.also_held), fewest)
+            return self._checked(instruments, frozenset(problem.adjust) | self._required(instruments), fewest)
         ancestors = problem.dag.ancestors([problem.outcome, *instruments, *self.held, *fewest])
         widest = (ancestors & self.allowed).difference(instruments)
         bearing = Walks(self.cut, [problem.outcome], widest | self.held, ancestors).reached
@@ -111,8 +113,11 @@ class _Search:
     def tie(self, name: str, given: Collection[str]) -> Path | None:
         return open_path(self.cut, [name], self.problem.treatments, self.held.union(given) - {name})
 
+    def _required(self, instruments: Collection[str]) -> frozenset[str]:
+        return frozenset(self.problem.also_held).difference(instruments)
+
     def _fewest(self, instruments: Collection[str]) -> frozenset[str] | None:
-        required = self.held.union(self.problem.also_held)
+        required = self.held | self._required(instruments)
         found = minimal_separator(
             self.cut, instruments, [self.problem.outcome], required=required, allowed=self.allowed
         )

@@ -14,17 +14,17 @@ def criterion_for(problem: Problem) -> Criterion:
     """What makes a set valid on the adjustment route."""
     dag, treatments, mediators, outcome = problem.dag, problem.treatments, problem.mediators, problem.outcome
     if not mediators:
-        door = BackDoor(dag, treatments, (outcome,))
-        if dag.stages and in_stages(problem) and len({dag.stage_of[name] for name in treatments}) == 1:
+        door = BackDoor(dag, treatments, (outcome,), problem.held)
+        if in_stages(problem) and len({dag.stage_of[name] for name in treatments}) == 1:
             allowed = frozenset(dag.nodes) - problem.consequences
             return StagedCriterion((door,), frozenset(problem.context), allowed, confounders(dag, treatments))
-        return Criterion.closing(door, required=problem.context, barred=problem.barred)
+        return Criterion.closing(door, required=problem.required, barred=problem.barred | problem.idle)
     # The mediation formula needs one set for both steps (Shpitser and VanderWeele, 2011).
     doors = (
-        BackDoor(dag, treatments, (*mediators, outcome)),
-        BackDoor(dag, treatments + mediators, (outcome,)),
+        BackDoor(dag, treatments, (*mediators, outcome), problem.held),
+        BackDoor(dag, treatments + mediators, (outcome,), problem.held),
     )
-    return Criterion.closing(*doors, required=(), barred=problem.consequences)
+    return Criterion.closing(*doors, required=problem.also_held, barred=problem.consequences | problem.idle)
 
 
 def choose(problem: Problem, criterion: Criterion) -> frozenset[str]:

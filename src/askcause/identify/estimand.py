@@ -19,7 +19,7 @@ class Estimand:
         per_row: Whether the effect is wanted as a function of a row's `context`.
         context: None leaves the choice to the planner.
         mediators: Split the effect into what passes these and what does not.
-        instrument: Only the rows whose treatment this variable moves.
+        instruments: The variables whose sway over the treatment is to give its effect.
         offers_among: Whether the asker can choose `among`, so that advice may name it.
         event: The outcome's value whose probability is meant.
         bounded: Whether bounds will do, where no formula gives the effect.
@@ -32,7 +32,7 @@ class Estimand:
     per_row: bool = False
     context: tuple[str, ...] | None = None
     mediators: tuple[str, ...] = ()
-    instrument: str | None = None
+    instruments: tuple[str, ...] = ()
     among: Among = "all"
     offers_among: bool = False
     event: Value | None = None
@@ -46,5 +46,4 @@ class Estimand:
     @property
     def variables(self) -> tuple[str, ...]:
         """Every variable that is named."""
-        instruments = (self.instrument,) if self.instrument else ()
-        return (*self.treatments, self.on, *instruments, *self.mediators, *self.given)
+        return (*self.treatments, self.on, *self.instruments, *self.mediators, *self.given)

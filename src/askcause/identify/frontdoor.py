@@ -41,7 +41,7 @@ def frontdoor_plan(problem: Problem) -> Plan | None:
 def _unconfounded(problem: Problem) -> frozenset[str]:
     """The most mediators whose back doors, to the treatment and to the outcome, can all be closed."""
     criterion, dag = criterion_for(problem), problem.dag
-    [door], covariates = criterion.doors, criterion.widest
+    [door], covariates = criterion.doors, criterion.widest.union(problem.held)
     tied = Walks(door.cut, problem.treatments, covariates, covariates).reached
     mediators = door.on_the_way.difference(tied, dag.latent, [problem.outcome])
     held = covariates.union(problem.treatments)
@@ -60,8 +60,8 @@ def _is_front_door(problem: Problem, mediators: frozenset[str]) -> bool:
 
 def _criterion(problem: Problem, mediators: tuple[str, ...]) -> Criterion:
     return Criterion.closing(
-        BackDoor(problem.dag, mediators, (problem.outcome,), held=problem.treatments),
-        BackDoor(problem.dag, problem.treatments, mediators),
-        required=problem.context,
-        barred=problem.consequences,
+        BackDoor(problem.dag, mediators, (problem.outcome,), held=problem.treatments + problem.held),
+        BackDoor(problem.dag, problem.treatments, mediators, problem.held),
+        required=problem.required,
+        barred=problem.consequences | problem.idle,
     )

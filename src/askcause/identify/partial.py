@@ -15,6 +15,7 @@ from askcause.graph.separation import member
 from askcause.identify.doubt import forbidden_in_pag, possible_effects, undecided_paths
 from askcause.identify.estimand import Estimand
 from askcause.identify.problem import Adjust, Problem, check_context, check_names
+from askcause.identify.selection import holding
 
 REDRAW = "give the graph as a dag, with -> for causes and <-> for hidden common causes."
 
@@ -24,6 +25,10 @@ _MOST_EDGES_EXPLORED = 6
 
 def pose(estimand: Estimand, graph: MixedGraph, adjust: Adjust = "optimal") -> Problem:
     """The question as a problem in one fully directed graph, or a refusal if the choice of graph matters."""
+    return holding(_directed(estimand, graph, adjust))
+
+
+def _directed(estimand: Estimand, graph: MixedGraph, adjust: Adjust) -> Problem:
     check_names(estimand.variables + (adjust if isinstance(adjust, tuple) else ()), graph)
     check_context(estimand, graph)
     if graph.kind == "dag":
@@ -62,8 +67,8 @@ def _undecided(estimand: Estimand, graph: MixedGraph) -> list[Path]:
     effects = [(treatments, ends + asked.mediators)]
     if asked.mediators:
         effects.append((treatments + asked.mediators, ends))
-    if asked.instrument:
-        effects += [((asked.instrument,), treatments + ends), ((asked.instrument, *treatments), ends)]
+    if asked.instruments:
+        effects += [(asked.instruments, treatments + ends), (asked.instruments + treatments, ends)]
     paths = [path for causes, reached in effects for path in undecided_paths(graph, causes, reached)]
     return sorted(paths, key=lambda path: (len(path.edges), path.nodes))
 
@@ -88,7 +93,7 @@ def _undirected(estimand: Estimand, graph: MixedGraph, paths: list[Path]) -> Not
 
 def _check_pag(problem: Problem) -> None:
     """The generalised adjustment criterion's conditions on the PAG itself (Perković and others, 2018)."""
-    if problem.mediators or problem.instrument:
+    if problem.mediators or problem.instruments:
         raise InputError(f"Mediation and instruments need more than a PAG says. To use them, {REDRAW}")
     for name in problem.context:
         if name in problem.doubtful:
@@ -105,6 +110,7 @@ def _check_pag(problem: Problem) -> None:
             f"does not rule out a hidden common cause of {listed(pairs[0])}.",
             [
                 f"{questions} If you know, {REDRAW}",
+                *problem.bounds_remedy,
                 f"Randomise {listed(problem.treatments)} in an experiment.",
             ],
         )

@@ -17,7 +17,7 @@ from askcause.identify.estimand import Estimand
 from askcause.identify.formula import Formula, renamed
 from askcause.identify.partial import pose
 from askcause.identify.problem import Problem
-from askcause.identify.reasons import Reason, Role, sentences
+from askcause.identify.reasons import Reason, Role, selection_reasons, sentences
 from askcause.identify.staged import stage_assumptions, stage_method
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ _ROLES: dict[Role, str] = {
     "unneeded": "not needed",
     "latent": "not observed",
 }
+SUCH_ROWS = "rows like the table's"
 GRAPH_IS_RIGHT = (
     "The graph is right: it shows every common cause of its variables, and no arrow points the wrong way."
 )
@@ -93,9 +94,12 @@ class Plan:
         cls, problem: Problem, route: Route, formula: Formula, reasons: Mapping[str, Reason], **details: Any
     ) -> "Plan":
         """The plan that a route has found for a problem."""
+        reasons = {**reasons, **selection_reasons(problem, details.get("covariates", ()))}
         texts, paths = sentences(problem, reasons)
         roles = {name: reasons[name].role for name in texts}
-        warnings = (*problem.graph.warnings, *details.pop("warnings", ()))
+        # The planner says more exactly what selection does to this plan.
+        of_graph = [warning for warning in problem.graph.warnings if warning.code != "selected"]
+        warnings = (*of_graph, *details.pop("warnings", ()))
         staged = stage_assumptions(problem.graph, problem.treatments, details.get("covariates", ()))
         details["assumptions"] = (*(staged if route != "no_effect" else ()), *details.get("assumptions", ()))
         return cls(

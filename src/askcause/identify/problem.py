@@ -51,8 +51,8 @@ class Problem:
         return tuple(sorted(self.estimand.mediators))
 
     @property
-    def instrument(self) -> str | None:
-        return self.estimand.instrument
+    def instruments(self) -> tuple[str, ...]:
+        return self.estimand.instruments
 
     @property
     def among(self) -> str:
@@ -66,6 +66,16 @@ class Problem:
     def context(self) -> tuple[str, ...]:
         return tuple(sorted(self.estimand.given))
 
+    @property
+    def required(self) -> tuple[str, ...]:
+        """What every set of covariates must hold."""
+        return self.context + self.also_held
+
+    @property
+    def idle(self) -> frozenset[str]:
+        """What is held already, and so is no covariate unless `adjust` names it."""
+        return frozenset(self.held).difference(self.adjust if isinstance(self.adjust, tuple) else ())
+
     @cached_property
     def consequences(self) -> frozenset[str]:
         """The treatments and all that may follow them."""
@@ -78,7 +88,8 @@ class Problem:
     @cached_property
     def ancestral(self) -> "Problem":
         """The same problem among its variables' ancestors, which alone decide whether it has an answer."""
-        return replace(self, dag=restricted(self.dag, self.dag.ancestors(self.estimand.variables)))
+        ends = (*self.estimand.variables, *self.held, *self.also_held)
+        return replace(self, dag=restricted(self.dag, self.dag.ancestors(ends)))
 
     @cached_property
     def time_order(self) -> tuple[str, ...]:
@@ -97,6 +108,13 @@ class Problem:
     @property
     def subject(self) -> str:
         return f"the effect of {listed(self.treatments)} on {self.outcome}"
+
+    @property
+    def bounds_remedy(self) -> list[str]:
+        """The offer of bounds, where they answer something like the question."""
+        asked = f"Bounds({self.treatments[0]!r}, on={self.outcome!r})"
+        offer = f"Ask for {asked}: the least and greatest average effect that the table allows."
+        return [offer] * (len(self.treatments) == 1)
 
     def drawn(self, path: Path) -> Path:
         """A path of `dag`, with the marks that the user drew."""
@@ -127,6 +145,11 @@ def check_names(names: Iterable[str], graph: MixedGraph) -> None:
         if name not in graph.parents:
             hint = suggestion(name, graph.nodes) or f" Its variables are {listed(graph.nodes, most=12)}."
             raise InputError(f"The graph has no variable {name!r}.{hint}")
+        if name in graph.latent & graph.selected:
+            raise InputError(
+                f"{name} decided which rows are in the table, and is no column of it, so a question cannot "
+                "use it. Every plan holds it fixed already."
+            )
         if name in graph.latent:
             raise InputError(
                 f"The graph declares {name} latent, so no table holds it and a question cannot use it. "

@@ -51,6 +51,20 @@ def question_reasons(problem: Problem) -> dict[str, Reason]:
     return reasons | {problem.outcome: Reason("outcome", "It is the outcome")}
 
 
+def selection_reasons(problem: Problem, covariates: Sequence[str]) -> dict[str, Reason]:
+    """For the variables that decided which rows are in the table."""
+    decided = "It decided which rows are in the table"
+    reasons = {
+        name: Reason(
+            "latent" if name in problem.graph.latent else "unneeded",
+            f"{decided}, so it is held fixed already",
+        )
+        for name in problem.held
+    }
+    adjusted = Reason("adjusted", f"{decided}, and is held fixed in case it still varies there")
+    return reasons | {name: adjusted for name in (*problem.held, *problem.also_held) if name in covariates}
+
+
 def judges_of(problem: Problem, criterion: Criterion, covariates: frozenset[str]) -> list["Judge"]:
     return [Judge(problem, door, covariates) for door in criterion.doors]
 

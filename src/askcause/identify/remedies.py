@@ -40,7 +40,9 @@ def refusal(problem: Problem) -> NotIdentifiable:
             f"Use {listed(found, 'or')} as an instrument, as in Effect(..., instrument={found[0]!r}). "
             "That gives the effect on those whom it moves, if it moves nobody the opposite way."
         )
-    return NotIdentifiable(reason, [*remedies, f"Randomise {treatments} in an experiment."])
+    return NotIdentifiable(
+        reason, [*remedies, *problem.bounds_remedy, f"Randomise {treatments} in an experiment."]
+    )
 
 
 def open_back_door(problem: Problem) -> str:

@@ -28,11 +28,11 @@ def sequential_plan(problem: Problem) -> Plan | None:
 def _judges(problem: Problem, pick: Callable[[Criterion], frozenset[str]]) -> list[Judge]:
     """Each treatment's back door, once the later ones are set, with the covariates that close it."""
     order = tuple(name for name in problem.time_order if name in problem.treatments)
-    covariates, judges = frozenset(problem.context), []
+    covariates, judges = frozenset(problem.required), []
     for place, treatment in enumerate(order):
         graph = without_causes(problem.dag, order[place + 1 :])
-        door = BackDoor(graph, (treatment,), (problem.outcome,), held=order[:place])
-        later = problem.dag.descendants(order[place:]).union(order)
+        door = BackDoor(graph, (treatment,), (problem.outcome,), held=order[:place] + problem.held)
+        later = problem.dag.descendants(order[place:]).union(order, problem.idle)
         criterion = Criterion.closing(door, required=covariates, barred=later)
         if not criterion.can_be_met:
             return []

@@ -13,9 +13,15 @@ _MOST_NAMED = 4
 
 
 def in_stages(problem: Problem) -> bool:
-    """Whether the stages say all: nothing is latent, and every treatment may cause the outcome."""
+    """Whether the stages say all: nothing is latent or held, and every treatment may cause the outcome."""
     graph = problem.graph
-    if not graph.stages or graph.latent or problem.outcome in graph.randomised:
+    if (
+        not graph.stages
+        or graph.latent
+        or problem.held
+        or problem.also_held
+        or problem.outcome in graph.randomised
+    ):
         return False
     return all(graph.stage_of[name] < graph.stage_of[problem.outcome] for name in problem.treatments)
 

@@ -1,11 +1,18 @@
 """The sandwich covariance of several totals, for what takes more than one standard error."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from askcause.core.kinds import Floats
 from askcause.data.rows import Rows
+from askcause.infer.intervals import Estimate
+
+
+def covariance(estimates: Sequence[Estimate]) -> Floats:
+    """For estimates on the same rows, each with its influence."""
+    return covariance_of_totals(np.array([one.influence for one in estimates]).T, estimates[0].rows)
 
 
 def covariance_of_totals(columns: Any, rows: Rows) -> Floats:

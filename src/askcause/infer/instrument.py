@@ -1,6 +1,5 @@
 """The local effect: mean outcomes of the compliers, whose treatment a two-valued instrument decides."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,10 +9,12 @@ from askcause.core.kinds import Floats, Value
 from askcause.core.notices import Notice
 from askcause.core.values import Arm
 from askcause.core.words import counted, rounded
+from askcause.infer.anderson_rubin import Moments, as_interval
 from askcause.infer.contrast import treatment_values
 from askcause.infer.corrected import Corrected
+from askcause.infer.covariance import covariance
 from askcause.infer.groups import Group, matching, spelled
-from askcause.infer.intervals import Estimate, quantile, standard_error
+from askcause.infer.intervals import Estimate, standard_error
 from askcause.infer.model_bias import model_bias
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
@@ -32,8 +33,7 @@ class Instrument(Technique):
 
     def __init__(self, sample: Sample, arms: Sequence[Arm]) -> None:
         super().__init__(sample, arms)
-        assert sample.plan.estimand.instrument
-        self.name: str = sample.plan.estimand.instrument
+        [self.name] = sample.plan.instruments
         [self.treatment] = sample.plan.estimand.treatments
         self.treated = (_two_values(sample, self.treatment, "treatment")[1],)
         values = _two_values(sample, self.name, "instrument")
@@ -122,26 +122,15 @@ def anderson_rubin(above: Estimate, below: Estimate, confidence: float) -> tuple
     (top, _), (bottom, freedom) = standard_error(above), standard_error(below)
     if not top or not bottom:
         return None
-    above, below = above * (1 / top), below * (1 / bottom)
-    correlation = (standard_error(above + below)[0] or 0) ** 2 / 2 - 1
-    limit = quantile(0.5 + confidence / 2, freedom) ** 2
-    square, half = below.value**2 - limit, above.value * below.value - limit * correlation
-    if square <= 0:
-        return None
-    root = math.sqrt(max(half**2 - square * (above.value**2 - limit), 0))
-    return (half - root) / square * top / bottom, (half + root) / square * top / bottom
+    moments = Moments(np.array([above.value]), np.array([below.value]), covariance([above, below]), freedom)
+    return as_interval(moments.accepted(confidence))
 
 
 def _two_values(sample: Sample, name: str, role: str) -> Sequence[Value]:
     values = treatment_values(sample.rows, [name])[name]
     if len(values) == 2:
         return values
-    advice = {
-        "treatment": "With more, an instrument gives only a blend of the effects of different steps. "
-        "Merging values is safe only if the instrument moves nobody between the merged ones.",
-        "instrument": "Keep the rows with two of its values, or cut it in two at a threshold.",
-    }
     raise InputError(
         f"A local effect needs a two-valued {role}, and {name} has {counted(len(values), 'value')} in the "
-        f"rows asked about. {advice[role] if len(values) > 2 else 'Use rows in which it varies.'}"
+        "rows asked about. Use rows in which it varies."
     )

@@ -8,6 +8,7 @@ import polars as pl
 
 from askcause.core.style import BLUE, GREY, INK, drawing
 from askcause.core.words import label, listed, shown
+from askcause.identify.plans import SUCH_ROWS
 from askcause.questions.bounds.question import Bounds, BoundsResult, Given, Step
 from askcause.report import phrases
 from askcause.report.brief import Bar, Brief, change_chart, no_lever, quantity, sign_of, worth_doing
@@ -41,6 +42,8 @@ class BoundsView(View):
             told.append("The graph identifies the effect, so both bounds are its estimate.")
         elif not result.sharp:
             told.append("These bounds are valid, but perhaps not sharp: narrower ones may exist.")
+        if result.graph.selected:
+            told.append(f"This is about {SUCH_ROWS}.")
         codes = {warning.code for warning in result.warnings}
         if "limits_guessed" in codes:
             told.append(f"They take it that {self._limits}, as in the table.")

@@ -25,6 +25,21 @@ class EffectAnswer(EstimateAnswer):
     _result: EffectResult
     _view_class = EffectView
 
+    @property
+    def first_stage(self) -> pl.DataFrame:
+        """Where instruments give one slope, a row for each `group`; otherwise none.
+
+        | Column | Is |
+        |---|---|
+        | `slope`, `std_error` | The effect of one unit of the treatment, by two-stage least squares |
+        | `f_statistic` | The first stage's F, robust to unequal variances and clusters. Under 16.4 is weak |
+        | `agreement_p` | With several instruments, the p-value that one slope fits them all |
+        | `confidence_set` | The pieces of the slope's Anderson-Rubin set, each a pair; null is no end |
+        """
+        numbers = dict.fromkeys(("slope", "std_error", "f_statistic", "agreement_p"), pl.Float64)
+        schema = {"group": pl.String, **numbers, "confidence_set": pl.List(pl.List(pl.Float64))}
+        return pl.DataFrame(self._result.first_stages, schema)
+
     def sensitivity(self, against: str | Sequence[str] | None = None) -> "Sensitivity":
         """How strong a hidden confounder would have to be to erase the effect.
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from askcause.core.errors import InputError, NotIdentifiable
-from askcause.core.words import rounded
+from askcause.core.words import listed, rounded
 from askcause.exact.known import KnownNetwork
 from askcause.exact.means import Outcome, comparison, contrast_cells, difference, exact_cells
 from askcause.graph.model import MixedGraph
@@ -71,6 +71,6 @@ def _refuse_what_needs_a_study(question: Effect) -> None:
         )
     if question.instrument:
         raise InputError(
-            f"A network's tables do not say whom {question.instrument} moves, so they fix no local effect. "
+            f"A network's tables do not say whom {listed(question.estimand.instruments)} moves, so they fix no local effect. "
             "Leave instrument out, or put the question to a Study of the network's sample."
         )

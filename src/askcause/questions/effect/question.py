@@ -18,6 +18,8 @@ from askcause.questions.base import TreatmentQuestion
 from askcause.report.result import Result
 
 Scale: TypeAlias = Literal["difference", "ratio", "odds_ratio"]
+Instruments: TypeAlias = Treatments
+"""One name, kept as text, or several."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ class Effect(TreatmentQuestion):
             each weighted by e(1 − e), where e is its chance of `level` rather than `baseline`.
         scale: `difference`, `ratio` or `odds_ratio`. For the last two, `std_error` is that of the logarithm.
             A ratio is refused where the outcome can be negative and a mean is within 2 standard errors of 0.
-        instrument: Ask for the local effect on those whom this variable moves.
+        instrument: A variable of any type, or a list, that moves the outcome only through the treatment. If
+            there is one, and it and the treatment have two values, the answer is the local effect on those
+            whom it moves. Otherwise it assumes one slope for every row, and has Anderson and Rubin's interval.
         event: The outcome's value whose probability is meant. By default yes, true or 1; of any other number,
             the mean is meant.
     """
@@ -55,7 +59,7 @@ class Effect(TreatmentQuestion):
     where: Conditions | None = None
     among: Among = "all"
     scale: Scale = "difference"
-    instrument: Variable | None = None
+    instrument: Instruments | None = None
     event: Event | None = None
 
     @property
@@ -64,10 +68,21 @@ class Effect(TreatmentQuestion):
             super().estimand,
             groups=names_in(self.by),
             where=self.where or {},
-            instrument=self.instrument,
+            instruments=names_in(self.instrument),
             among=self.among,
             offers_among=True,
         )
+
+
+class FirstStage(TypedDict):
+    """What the instruments give in one `group`. An end of the `confidence_set` that is None is infinite."""
+
+    group: str
+    slope: float
+    std_error: float
+    f_statistic: float
+    agreement_p: float | None
+    confidence_set: list[list[float | None]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,6 +91,7 @@ class EffectResult(Result):
 
     question: Effect
     rules: list[str] | None = None
+    first_stages: list[FirstStage] | None = None
     fitted: Technique | None = field(default=None, repr=False)
 
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from askcause.core.style import BLUE, FAINT, GREY, drawing
 from askcause.core.words import label, listed, rounded, shown
+from askcause.identify.plans import SUCH_ROWS
 from askcause.questions.effect.brief import effect_brief
 from askcause.questions.effect.question import Effect, EffectResult
 from askcause.report import phrases
@@ -39,7 +40,12 @@ class EffectView(View):
             return phrases.no_path(self.result, listed(self.question.treatments))
         told = [self._told(row, rows[:place]) for place, row in enumerate(rows[:MOST_TOLD])]
         found = " ".join(told) if len(rows) <= MOST_TOLD else self._summary(rows)
-        return " ".join([phrases.with_cautions(self.result, found), *(self.result.rules or ())[:MOST_TOLD]])
+        return " ".join(
+            [
+                phrases.with_cautions(self.result, found + self._one_slope),
+                *(self.result.rules or ())[:MOST_TOLD],
+            ]
+        )
 
     def brief(self) -> Brief:
         return effect_brief(self.result, self._whom({}), self._row_name)
@@ -119,6 +125,16 @@ class EffectView(View):
         return f"{self._level or 'each level'} against {baseline}"
 
     @property
+    def _one_slope(self) -> str:
+        """What instruments that give no local effect assume, and how strong they are."""
+        if not (stages := self.result.first_stages):
+            return ""
+        if len(stages) > 1:
+            return " This assumes one slope for every row of a group."
+        size = f"{phrases.change(self.result, stages[0]['slope'])} for each unit of {self.question.treatment}"
+        return f" This assumes one slope for every row: {size} (first-stage F = {stages[0]['f_statistic']:,.1f})."
+
+    @property
     def _no_effect(self) -> float:
         return 0 if self.question.scale == "difference" else 1
 
@@ -129,6 +145,11 @@ class EffectView(View):
         target = "the outcome" if earlier else outcome(self.result)
         if self.result.exact and row["estimate"] == self._no_effect:
             return sentence(f"{self._whom(row)}{subject} leaves {target} unchanged.")
+        if self.result.first_stages and row["conf_low"] is None:
+            return sentence(
+                f"{self._whom(row)}the data do not show what {self._setting(row)} does to {target}: the "
+                f"estimate is {self._size(row)}, but it has no interval."
+            )
         levels = ""
         if row["mean_level"] is not None and row["mean_baseline"] is not None:
             before, after = (
@@ -179,8 +200,10 @@ class EffectView(View):
             parts.append(f"among those for whom {listed(question.treatments)} really was {level}")
         if question.among == "overlap":
             parts.append("among those who could well have had either value")
-        if question.instrument:
+        if question.instrument and not self.result.first_stages:
             parts.append(f"for those whose {listed(question.treatments)} is moved by {question.instrument}")
+        if self.result.graph.selected:
+            parts.append(f"for {SUCH_ROWS}")
         return "".join(f"{part}, " for part in parts)
 
     def _allows_no_effect(self, row: Row) -> bool:
