@@ -50,7 +50,8 @@ def with_one_slope(plan: Plan) -> Plan:
 
     one_slope = (
         f"Each unit of {treatment} changes {outcome} by the same amount: one slope for every row. If effects "
-        f"differ, the answer leans towards the rows whose {treatment} is moved most by {listed(plan.instruments)}."
+        f"differ, the answer leans towards the rows whose {treatment} is moved most by "
+        f"{listed(plan.instruments)}."
     )
     local = _monotonicity(plan.estimand.instruments[0], treatment)
     assumptions = tuple(one_slope if one == local else one for one in plan.assumptions)

@@ -61,8 +61,9 @@ def selection_bias(problem: Problem, names: list[str], covariates: tuple[str, ..
     offer = " Bounds hold for the table's rows all the same." * (len(problem.treatments) == 1)
     return Notice(
         "selected",
-        f"The rows were selected by {listed(names)}, which can distort {problem.subject}{along}. Nothing that "
-        f"may be held fixed undoes that, so the estimate may be biased even for rows like the table's.{offer}",
+        f"The rows were selected by {listed(names)}, which can distort {problem.subject}{along}. Nothing "
+        "that may be held fixed undoes that, so the estimate may be biased even for rows like the "
+        f"table's.{offer}",
     )
 
 

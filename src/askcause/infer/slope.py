@@ -23,7 +23,7 @@ from askcause.infer.model_bias import model_bias
 from askcause.infer.sample import Sample
 
 MOST_APART = 5
-# Instruments are made into one, though they are few, if that is so many times as strong as their straight lines.
+# A few instruments are also made into one, if that is so many times as strong as their straight lines.
 FAR_STRONGER = 3
 LEAST_LEFT = 0.02
 _NOTHING_LEFT = 1e-10
@@ -50,6 +50,9 @@ class Slopes:
         self.sample, rows, plan = sample, sample.rows, sample.plan
         self._names = listed(plan.instruments)
         self._linear, self._smoothed = LeastSquares.on(rows, plan.covariates), False
+        # Where a custom learner must have a regressor, that fits marks too, as least squares does.
+        is_binary = all(np.isin(one, (0, 1)).all() for one in (sample.outcome, dose))
+        self._offset = 0.5 if sample.settings.learner and not is_binary else 0
         self._outcome, self._dose = self._left_of(sample.outcome), self._left_of(dose)
         apart = _columns(rows, plan.instruments)
         self._jackknife, combined = self._combined(apart)
@@ -101,9 +104,9 @@ class Slopes:
         sample, line = self.sample, self._linear.fitted(target)
         if not sample.plan.covariates or not np.ptp(target):
             return target - line
-        fit = sample.fitter.fit(sample.features(sample.plan.covariates), target)
+        fit = sample.fitter.fit(sample.features(sample.plan.covariates), target - self._offset)
         self._smoothed |= not fit.cell_means
-        step, weight = fit.held_out() - line, sample.rows.weight
+        step, weight = fit.held_out() + self._offset - line, sample.rows.weight
         share = (weight * step) @ (target - line) / ((weight * step) @ step or 1)
         return target - line - float(np.clip(share, 0, 1)) * step
 
@@ -131,8 +134,8 @@ class Slopes:
                 self._linear.rank > 1
             )
             raise InputError(
-                f"{self._names} hardly varies in the {counted(group.rows.total, 'row')}{group.place}{fixed}, so "
-                "it allows no comparison. Use another instrument, or other rows."
+                f"{self._names} hardly varies in the {counted(group.rows.total, 'row')}{group.place}{fixed}, "
+                "so it allows no comparison. Use another instrument, or other rows."
             )
         return found
 
@@ -168,16 +171,17 @@ class Slopes:
         if left >= LEAST_LEFT:
             return []
         message = (
-            f"The covariates all but determine {self._names}: only {left:.1%} of its variance is left to compare "
-            "rows by. Small errors of the models can then bias the slope, and the interval leaves that out."
+            f"The covariates all but determine {self._names}: only {left:.1%} of its variance is left to "
+            "compare rows by. Small errors of the models can then bias the slope, and the interval leaves "
+            "that out."
         )
         return [Notice("overlap", message)]
 
     def _described(self) -> list[str]:
         covariates = self.sample.plan.covariates
         left = (
-            f", on what {listed(covariates)} leave of each variable: by a regression, and by the models below as "
-            "far as they do better"
+            f", on what {listed(covariates)} leave of each variable: by a regression, and by the models "
+            "below as far as they do better"
         )
         said = [f"Two-stage least squares{left * bool(covariates)}."]
         if self._jackknife:

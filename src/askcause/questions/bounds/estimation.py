@@ -22,18 +22,18 @@ from askcause.infer.thin import too_few
 from askcause.questions.base import Inquiry, plan
 from askcause.questions.bounds.question import Bounds, BoundsResult
 from askcause.questions.bounds.steps import Narrowing, check_size, effect_of, identified, limits_of
-from askcause.questions.effect.estimation import effect_by
+from askcause.questions.effect.estimation import effect_from
 from askcause.questions.results import from_sample
 
 
 def estimate_bounds(question: Bounds, inquiry: Inquiry) -> BoundsResult:
     chosen = plan(question, inquiry.graph, adjust=inquiry.adjust)
-    rows = inquiry.table.count(chosen.columns)
+    table, settings = inquiry.table, inquiry.settings
     if chosen.route == "bounds":
-        return _bounded(question, draw_sample(chosen, rows, inquiry.settings))
+        return _bounded(question, draw_sample(chosen, table.count(chosen.columns), settings))
+    effect = effect_from(replace(chosen, question=effect_of(question)), table, settings)
     if question.limits:
-        limits_of(question, *outcome_of(rows, question.on, question.event))
-    effect = effect_by(replace(chosen, question=effect_of(question)), rows, inquiry.settings)
+        limits_of(question, *outcome_of(table.count([question.on]), question.on, question.event))
     return BoundsResult(**identified(question, effect))
 
 

@@ -71,6 +71,6 @@ def _refuse_what_needs_a_study(question: Effect) -> None:
         )
     if question.instrument:
         raise InputError(
-            f"A network's tables do not say whom {listed(question.estimand.instruments)} moves, so they fix no local effect. "
-            "Leave instrument out, or put the question to a Study of the network's sample."
+            f"A network's tables do not say whom {listed(question.estimand.instruments)} moves, so they fix "
+            "no local effect. Leave instrument out, or put the question to a Study of the network's sample."
         )

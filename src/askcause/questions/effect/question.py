@@ -44,7 +44,7 @@ class Effect(TreatmentQuestion):
             A ratio is refused where the outcome can be negative and a mean is within 2 standard errors of 0.
         instrument: A variable of any type, or a list, that moves the outcome only through the treatment. If
             there is one, and it and the treatment have two values, the answer is the local effect on those
-            whom it moves. Otherwise it assumes one slope for every row, and has Anderson and Rubin's interval.
+            whom it moves. Otherwise it assumes one slope for every row, with Anderson and Rubin's interval.
         event: The outcome's value whose probability is meant. By default yes, true or 1; of any other number,
             the mean is meant.
     """

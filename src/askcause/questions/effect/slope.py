@@ -1,4 +1,4 @@
-"""An `Effect` by an instrument, where that or the treatment has more than two values, or there are several."""
+"""An `Effect` by several instruments, or where the one or the treatment has more than two values."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -86,8 +86,8 @@ def _check(sample: Sample, question: Effect) -> None:
     if rows.columns[treatment].categories and values.dtype != pl.Enum and values.n_unique() > 2:
         raise InputError(
             f"An instrument gives one slope along an ordered treatment, and {treatment} has "
-            f"{counted(values.n_unique(), 'value')} in no order. Code them as numbers or as an ordered category, "
-            "or ask for Bounds, which need no order."
+            f"{counted(values.n_unique(), 'value')} in no order. Code them as numbers or as an ordered "
+            "category, or ask for Bounds, which need no order."
         )
     if question.scale != "difference":
         raise InputError(
@@ -105,8 +105,9 @@ def _spelled(pieces: Sequence[Piece]) -> str:
         else f"from {rounded(low)} {'upwards' if high == math.inf else f'to {rounded(high)}'}"
         for low, high in pieces
     ]
-    shape = "in pieces" if math.isfinite(pieces[0][0] + pieces[-1][1]) else "unbounded"
-    return f"{shape}: it holds the values {listed(words)}"
+    shape = ["unbounded"] * (not math.isfinite(pieces[0][0] + pieces[-1][1]))
+    shape += [f"in {'two' if len(pieces) == 2 else len(pieces)} pieces"] * (len(pieces) > 1)
+    return f"{listed(shape)}: it holds the values {listed(words)}"
 
 
 def _doubts(sample: Sample, group: Group, slope: Slope) -> Iterator[Notice]:
@@ -117,17 +118,17 @@ def _doubts(sample: Sample, group: Group, slope: Slope) -> Iterator[Notice]:
     if slope.strength < WEAK:
         yield Notice(
             "weak_instrument",
-            f"The instrument is weak{group.place}: how {names} moves {treatment} is hard to tell from chance "
-            f"(first-stage F = {slope.strength:.1f}, below {WEAK:.1f}). The estimate leans towards the confounded "
-            "one, and its standard error misleads. The Anderson-Rubin set allows for that.",
+            f"The instrument is weak{group.place}: the sway of {names} over {treatment} is hard to tell from "
+            f"chance (first-stage F = {slope.strength:.1f}, below {WEAK:.1f}). The estimate leans towards "
+            "the confounded one, and its standard error misleads. The Anderson-Rubin set allows for that.",
         )
     if slope.agreement is not None and (slope.agreement < DISAGREE or not slope.accepted):
         which = names if len(plan.instruments) > 1 else f"the values of {names}"
         yield Notice(
             "instruments_disagree",
             f"The instruments disagree{group.place}: {which} give different slopes, by more than chance (p = "
-            f"{max(slope.agreement, 1e-300):.1g}). Either one of them is no instrument, or the effect differs "
-            "between the rows that each moves. Do not rely on one slope; ask with each alone.",
+            f"{max(slope.agreement, 1e-300):.1g}). Either one of them is no instrument, or the effect "
+            "differs between the rows that each moves. Do not rely on one slope; ask with each alone.",
         )
     if not as_interval(slope.accepted):
         found = _spelled(slope.accepted) if slope.accepted else "empty: no one slope fits all the instruments"

@@ -132,7 +132,8 @@ class EffectView(View):
         if len(stages) > 1:
             return " This assumes one slope for every row of a group."
         size = f"{phrases.change(self.result, stages[0]['slope'])} for each unit of {self.question.treatment}"
-        return f" This assumes one slope for every row: {size} (first-stage F = {stages[0]['f_statistic']:,.1f})."
+        strength = f"first-stage F = {stages[0]['f_statistic']:,.1f}"
+        return f" This assumes one slope for every row: {size} ({strength})."
 
     @property
     def _no_effect(self) -> float:
