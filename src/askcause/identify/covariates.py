@@ -15,7 +15,7 @@ def criterion_for(problem: Problem) -> Criterion:
     dag, treatments, mediators, outcome = problem.dag, problem.treatments, problem.mediators, problem.outcome
     if not mediators:
         door = BackDoor(dag, treatments, (outcome,), problem.held)
-        if in_stages(problem) and len({dag.stage_of[name] for name in treatments}) == 1:
+        if dag.stages and in_stages(problem) and len({dag.stage_of[name] for name in treatments}) == 1:
             allowed = frozenset(dag.nodes) - problem.consequences
             return StagedCriterion((door,), frozenset(problem.context), allowed, confounders(dag, treatments))
         return Criterion.closing(door, required=problem.required, barred=problem.barred | problem.idle)
