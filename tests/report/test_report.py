@@ -62,6 +62,29 @@ def test_an_unclear_effect_advises_no_action(answer, read):
     assert "cases of" not in shown
 
 
+def test_one_clear_group_in_twenty_is_not_called_clear(answer, read):
+    question = ac.Effect("Discount", on="Renewal", by="Economy")
+    others = [UNCLEAR | {"Economy": group} for group in range(1, 20)]
+    barely = {"Economy": 0, "estimate": 0.033, "conf_low": 0.003, "conf_high": 0.063}
+    assert "Not settled" in read(answer(barely, *others, question=question)).shown
+    assert "Clear" in read(answer(barely, question=question)).shown
+    shown = read(answer({"Economy": 0}, *others, question=question)).shown
+    assert "raises the chance of Renewal where Economy is 0, with no clear effect elsewhere" in shown
+    assert "Clear" in shown
+
+
+def test_levels_that_pull_apart_are_told_apart(answer, read):
+    lower = {"level": 2, "estimate": -0.1, "conf_low": -0.12, "conf_high": -0.08, "mean_level": 0.404}
+    shown = read(answer({}, lower, UNCLEAR | {"level": 3})).shown
+    assert "Setting Discount to 1 rather than 0 raises the chance of Renewal. Setting Discount to 2" in shown
+    assert "40.4% with all at 2, against 50.4% with all at 0: about 650 fewer cases" in shown
+
+
+def test_an_outcome_in_money_has_a_total_and_another_mean_has_none(answer, read):
+    assert "about $420 more Renewal" in read(answer(event=None, readings={"Renewal": "numbers; in $"})).shown
+    assert "among these" not in read(answer(event=None, readings={"Renewal": "numbers; in kg"})).shown
+
+
 def test_an_experiment_is_called_one(answer, read):
     assert "comes from an experiment" in read(answer(graph="stages { Discount [randomised]; Renewal }")).shown
     assert "experiment" not in read(answer()).shown

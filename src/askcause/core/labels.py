@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+_AFTER_A_NAME = "is|has|and|or|on|to|in|as|at|by|for|from|with|also|gets|gives|went|cannot|really|set|up|down"
 # A name may also be an ordinary word, as `treatment`, `A` and `Change` are. These are its ordinary uses.
 _ORDINARY = (
     r"(?i:the|an?|each|every|this|its|their|no|one|any) [a-z]+",
-    r"[Aa](?= (?!(?:is|has|and|or|on|to|in|as|at|by|for|from|with|also|gets|cannot|really|set|the)\b)[a-z])",
+    rf"(?:a|(?<![\w,] )A)(?= (?!(?:{_AFTER_A_NAME})\b)[a-z])",
     r"Change(?= (?:in|over) )",
 )
 

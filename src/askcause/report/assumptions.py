@@ -49,12 +49,13 @@ def _comparison(plan: Plan) -> str:
         )
     if not plan.adjusts:
         return GRAPH_HOLDS
+    either = "what is changed" if plan.estimand.treatments[1:] else cause
     if not plan.covariates:
-        return f"Nothing else sways both {cause} and {on}, so the groups can be compared as they are."
+        return f"Nothing else sways both {either} and {on}, so the groups can be compared as they are."
     return (
         f"Rows are compared with others that are alike in {listed(plan.covariates, most=MOST_NAMED)}. "
-        f"Anything else that sways both {cause} and {on} would distort the answer, and the table cannot show "
-        "whether something does."
+        f"Anything else that sways both {either} and {on} would distort the answer, and the table cannot "
+        "show whether something does."
     )
 
 

@@ -1,9 +1,11 @@
 """What an answer tells a reader who will never open a plan: what to do, how much is at stake, and a chart."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import NormalDist
 from typing import Literal, NamedTuple, TypeAlias
 
 from askcause.core.notices import Notice
@@ -89,6 +91,20 @@ def sign_of(row: Row, origin: float = 0) -> int:
     return 0 if low is None else int(low > origin) - int(high < origin)
 
 
+def stands_out(rows: Sequence[Row], confidence: float, origin: float = 0) -> bool:
+    """Whether any row is clear of `origin` even by Bonferroni's rule. Of twenty, one is clear by chance."""
+    tested = max(1, sum(row.get("conf_low") != row.get("conf_high") for row in rows))
+    one, all_at_once = (NormalDist().inv_cdf((1 - confidence) / (2 * tests)) for tests in (1, tested))
+    scaled = math.log if origin else float  # a ratio's interval is even about its logarithm
+    for row in rows:
+        if sign := sign_of(row, origin):
+            nearest = row.get("conf_low" if sign > 0 else "conf_high")
+            size = scaled(row["estimate"]) if nearest else 1
+            if not nearest or abs(size) > abs(size - scaled(nearest)) * all_at_once / one:
+                return True
+    return False
+
+
 def quantity(result: Result) -> str:
     """The outcome in everyday words: `the chance of Churn`, or `average Spend`."""
     told = phrases.outcome(result)
@@ -113,28 +129,40 @@ def no_lever(result: Result, cause: str) -> Brief:
 
 def level_chart(result: Result, bars: Iterable[Bar]) -> Chart:
     """Values of the outcome."""
-    return Chart(phrases.sentence(quantity(result)), list(bars), partial(phrases.outcome_level, result))
+    title = phrases.sentence(quantity(result)) + (f", in {money}" if (money := _currency(result)) else "")
+    return Chart(title, list(bars), partial(phrases.outcome_level, result))
 
 
 def change_chart(result: Result, bars: Iterable[Bar], caption: str = "") -> Chart:
     """Differences in the outcome, in the unit of the finding."""
-    unit = ", in percentage points" * phrases.in_points(result)
+    unit = "percentage points" if phrases.in_points(result) else _currency(result)
     spell = partial(phrases.change, result, unit=False)
-    return Chart(f"Change in {quantity(result)}{unit}", list(bars), spell, caption=caption)
+    return Chart(
+        f"Change in {quantity(result)}{f', in {unit}' * bool(unit)}", list(bars), spell, caption=caption
+    )
 
 
 def in_counts(result: Result, row: Row, rows: float | None) -> str:
     """A difference in a probability as `about 80 fewer cases of Churn among these 1,470 (likely 60 to 100)`.
 
-    It is empty for a mean, whose total may have no meaning, and where the direction is unclear.
+    It is a total too for an outcome that was written as money. It is empty for any other mean, whose total
+    may have no meaning, and where the direction is unclear.
     """
-    if not phrases.in_points(result) or not rows or not sign_of(row) or abs(row["estimate"]) * rows < 1.5:
+    money = _currency(result)
+    if (
+        not (phrases.in_points(result) or money)
+        or not rows
+        or not sign_of(row)
+        or abs(row["estimate"]) * rows < 1.5
+    ):
         return ""
-    cases = f"cases of {result.on}" if _is_yes(result) else f"with {result.on} “{shown(result.event)}”"
     size, likely = total(row, rows, math.copysign(1, row["estimate"]))
+    cases = f"cases of {result.on}" if _is_yes(result) else f"with {result.on} “{shown(result.event)}”"
+    way = "more" if row["estimate"] > 0 else "less" if money else "fewer"
+    amount = f"{money}{size} {way} {result.on}" if money else f"{size} {way} {cases}"
     # Weighted rows stand for a population, and not for themselves.
     among = "in every" if any("survey weights" in note for note in result.method) else "among these"
-    return f"about {size} {'more' if row['estimate'] > 0 else 'fewer'} {cases} {among} {rows:,.0f}{likely}"
+    return f"about {amount} {among} {rows:,.0f}{likely}"
 
 
 def in_money(row: Row, rows: float) -> str:
@@ -160,6 +188,12 @@ def total(row: Row, rows: float, sign: float = 1) -> tuple[str, str]:
     ends = sorted(end for name in ("conf_low", "conf_high") if (end := row.get(name)) is not None)
     likely = " to ".join(map(whole, ends if sign > 0 else ends[::-1]))
     return whole(row["estimate"] or 0), likely and f" (likely {likely})"
+
+
+def _currency(result: Result) -> str:
+    """The sign that the outcome's cells were written with, as its reading tells."""
+    found = re.search(r"[;,] in (\w*[$€£¥₹])", result.readings.get(result.on, ""))
+    return found[1] if found and not phrases.in_points(result) else ""
 
 
 def _is_yes(result: Result) -> bool:

@@ -96,12 +96,21 @@ def _decimals(frame: pl.DataFrame) -> list[int]:
     """
     needs = []
     for row in frame.iter_rows(named=True):
-        size, digits = (row["std_error"], 2) if row.get("std_error") else (row.get("estimate"), 4)
+        size, digits = (row["std_error"], 2) if row.get("std_error") else (_size(row), 4)
         places = digits - 1 - math.floor(math.log10(abs(size))) if size and math.isfinite(size) else None
         needs.append(places and min(12, max(0, places)))
     asked = [need for need in needs if need is not None] or [0]
     shared = max(need for need in asked if need <= min(asked) + 1)
     return [max(shared, need or 0) for need in needs]
+
+
+def _size(row: Mapping[str, Any]) -> float | None:
+    """The estimate, or where there is only an interval, its farther end."""
+    if "estimate" in row:
+        return row["estimate"]  # type: ignore[no-any-return]
+    return max(
+        abs(end) if isinstance(end := row.get(name), float) else 0 for name in ("conf_low", "conf_high")
+    )
 
 
 def _fixed(value: float | None, decimals: int) -> str:

@@ -16,7 +16,7 @@ from askcause.identify.plans import GRAPH_IS_RIGHT
 from askcause.questions.drivers.labels import contrast, inches_for, name_rows, sides
 from askcause.questions.drivers.question import IMPACT_COLUMNS, DriversResult
 from askcause.report import phrases
-from askcause.report.brief import Bar, Brief, change_chart, in_counts, quantity
+from askcause.report.brief import Bar, Brief, change_chart, in_counts, quantity, stands_out
 from askcause.report.phrases import outcome
 from askcause.report.plots import draw_intervals, headline, part_drawn
 from askcause.report.result import Result, Row
@@ -110,7 +110,7 @@ class DriversView(View):
         return Brief(
             advice if clear else f"None of these variables is shown to move {quantity(result)}.",
             self._stakes(clear[0]) if clear else "",
-            clear=bool(clear),
+            clear=stands_out([row for row in rows if row["standing"] == "firm"], result.confidence),
             chart=change_chart(result, map(self._bar, rows), caption),
             doubts=shared_doubts(result),
         )

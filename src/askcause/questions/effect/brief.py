@@ -1,7 +1,6 @@
 """An effect, for the opening of a report."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from askcause.core.words import listed, rounded, shown
 from askcause.questions.effect.question import EffectResult
@@ -16,80 +15,101 @@ from askcause.report.brief import (
     no_lever,
     quantity,
     sign_of,
+    stands_out,
     worth_doing,
 )
-from askcause.report.phrases import outcome_level, sentence, tupled
+from askcause.report.phrases import change, conditions, group_of, outcome_level, sentence, tupled
 from askcause.report.result import Row
 
-MOST_NAMED = 3
+MOST_NAMED, MOST_TOLD = 3, 2
 
 
 def effect_brief(result: EffectResult, whom: str, row_name: Callable[[Row], str]) -> Brief:
     """`whom` opens a sentence on all the rows, and `row_name` tells one from the others."""
-    question, rows = result.question, result.table.to_dicts()
-    cause, origin = listed(question.treatments), int(question.scale != "difference")
+    rows, origin = result.table.to_dicts(), _origin(result)
     if result.plan and not result.plan.has_effect:
-        return no_lever(result, cause)
-    baseline = shown(tupled(rows[0]["baseline"]))
-    levels = list(dict.fromkeys(shown(tupled(row["level"])) for row in rows))
-    level = levels[0] if len(levels) == 1 else "another value"
-    setting = f"{whom}setting {cause} to {level} rather than {baseline}"
-    signs = [sign_of(row, origin) for row in rows]
-    if not any(signs):
-        shown_none = "It makes no difference." if result.exact else "The data allow either direction."
-        advice = f"{whom}do not count on {cause} to change {quantity(result)}. {shown_none}"
-    elif len(set(signs)) == 1:
-        always = " in every group" * bool(result.groups)
-        advice = worth_doing(result, setting, signs[0], always)
-    else:
-        advice = f"{setting} {_mixed(result, [row_name(row) for row in rows], signs)}."
-    bars = [Bar.of(row_name(row) or f"{level} rather than {baseline}", row) for row in rows]
-    ratio = f"{sentence(question.scale.replace('_', ' '))} for {quantity(result)}"
+        return no_lever(result, listed(result.question.treatments))
+    bars = [Bar.of(row_name(row) or f"{_at(row)} rather than {_at(row, 'baseline')}", row) for row in rows]
+    ratio = f"{sentence(result.question.scale.replace('_', ' '))} for {quantity(result)}"
     changes = Chart(ratio, bars, rounded, origin) if origin else change_chart(result, bars)
-    if rows[1:]:
-        return Brief(sentence(advice), clear=any(signs), chart=changes)
+    if clear := [row for row in rows if sign_of(row, origin)]:
+        stakes = _stakes(result, max(clear, key=lambda row: abs(row["estimate"] - origin)))
+    else:
+        stakes = "" if rows[1:] else _leeway(result, rows[0])
     return Brief(
-        sentence(advice),
-        _stakes(result, rows[0], level, baseline),
-        clear=any(signs),
-        chart=[*_both_ways(result, rows[0], cause), changes],
+        sentence(whom + _advice(result, rows)),
+        stakes,
+        clear=stands_out(rows, result.confidence, origin),
+        chart=[*_outcomes(result, rows), changes],
     )
 
 
-def _mixed(result: EffectResult, names: Sequence[str], signs: Sequence[int]) -> str:
-    """`raises it where Region is North, and has no clear effect elsewhere`."""
-    told, target = [], quantity(result)
+def _advice(result: EffectResult, rows: Sequence[Row]) -> str:
+    cause, signs = listed(result.question.treatments), {sign_of(row, _origin(result)) for row in rows}
+    if signs == {0}:
+        why = "It makes no difference." if result.exact else "The data allow either direction."
+        return f"do not count on {cause} to change {quantity(result)}. {why}"
+
+    def setting(levels: Sequence[str]) -> str:
+        return f"setting {cause} to {listed(levels, 'or', MOST_NAMED)} rather than {_at(rows[0], 'baseline')}"
+
+    by_level: dict[str, list[Row]] = {}
+    for row in rows:
+        by_level.setdefault(_at(row), []).append(row)
+    if len(signs) == 1:
+        return worth_doing(
+            result, setting(list(by_level)), max(signs), " in every group" * bool(result.groups)
+        )
+    deeds = phrases.grouped({level: _deed(result, its) for level, its in by_level.items()})
+    first, *others = [f"{setting(levels)} {deed}." for deed, levels in deeds.items() if deed][:MOST_TOLD]
+    return " ".join([first, *map(sentence, others)])
+
+
+def _deed(result: EffectResult, rows: Sequence[Row]) -> str:
+    """One level's rows as `raises it where Region is North, with no clear effect elsewhere`, or nothing."""
+    told, target, signs = [], quantity(result), [sign_of(row, _origin(result)) for row in rows]
     for sign in (1, -1):
-        if some := [name for name, its in zip(names, signs, strict=True) if its == sign]:
-            where = "when" if some[0].startswith("set to") else "where"
-            told.append(f"{phrases.direction(sign)} {target} {where} {listed(some, 'or', MOST_NAMED)}")
+        if groups := [
+            conditions(group_of(result, row)) for row, its in zip(rows, signs, strict=True) if its == sign
+        ]:
+            where = f" where {listed(groups, 'or', MOST_NAMED)}" * (len(groups) < len(rows))
+            told.append(f"{phrases.direction(sign)} {target}{where}")
             target = "it"
-    return ", and ".join([*told, *["has no clear effect otherwise"] * (0 in signs)])
+    return ", and ".join(told) + ", with no clear effect elsewhere" * (bool(told) and 0 in signs)
 
 
-def _stakes(result: EffectResult, row: Row, level: str, baseline: str) -> str:
-    question = result.question
-    if question.scale == "difference" and not sign_of(row) and row["conf_low"] is not None:
-        low, high = (
-            phrases.change(result, row["conf_low"], unit=False),
-            phrases.change(result, row["conf_high"]),
-        )
-        return f"The change could be anything from {low} to {high}."
+def _stakes(result: EffectResult, row: Row) -> str:
+    question, group = result.question, conditions(group_of(result, row))
+    where = f"where {group}, " * bool(group)
     if row["mean_level"] is None or row["mean_baseline"] is None:
-        return f"The change is about {phrases.change(result, row['estimate'])}." * (
-            question.scale == "difference"
-        )
+        return "" if _origin(result) else sentence(f"{where}the change is {change(result, row['estimate'])}.")
     after, before = (outcome_level(result, row[name]) for name in ("mean_level", "mean_baseline"))
     # Only then is the effect an average over the very rows that `n` counts.
-    of_all = question.among == "all" and not question.instrument and question.scale == "difference"
+    of_all = question.among == "all" and not question.instrument and not _origin(result)
     counts = in_counts(result, row, row["n"]) if of_all else ""
-    told = f"It would be {after} with all at {level}, against {before} with all at {baseline}"
-    return f"{told}: {counts}." if counts else f"{told}."
+    told = f"it would be {after} with all at {_at(row)}, against {before} with all at {_at(row, 'baseline')}"
+    return sentence(f"{where}{told}{f': {counts}' * bool(counts)}.")
 
 
-def _both_ways(result: EffectResult, row: Row, cause: str) -> list[Chart]:
-    sides = {side: row[f"mean_{side}"] for side in ("baseline", "level")}
-    if None in sides.values():
+def _leeway(result: EffectResult, row: Row) -> str:
+    if _origin(result) or row["conf_low"] is None or result.exact:
+        return ""
+    low, high = change(result, row["conf_low"], unit=False), change(result, row["conf_high"])
+    return f"The change could be anything from {low} to {high}."
+
+
+def _outcomes(result: EffectResult, rows: Sequence[Row]) -> list[Chart]:
+    """The outcome under each value, where all are means over the same rows."""
+    means = {_at(row, side): row[f"mean_{side}"] for row in rows for side in ("baseline", "level")}
+    if None in means.values() or result.groups or (rows[1:] and result.question.among != "all"):
         return []
-    name = partial("With {} at {}".format, cause)
-    return [level_chart(result, [Bar(name(shown(tupled(row[side]))), mean) for side, mean in sides.items()])]
+    cause = listed(result.question.treatments)
+    return [level_chart(result, [Bar(f"With {cause} at {value}", mean) for value, mean in means.items()])]
+
+
+def _at(row: Row, side: str = "level") -> str:
+    return shown(tupled(row[side]))
+
+
+def _origin(result: EffectResult) -> int:
+    return 0 if result.question.scale == "difference" else 1
