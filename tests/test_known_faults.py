@@ -138,11 +138,6 @@ def test_a_mistyped_file_name_makes_no_variable():
         ac.Study(discrete(), "churn.dto")
 
 
-def test_several_values_in_where_are_refused():
-    with pytest.raises(ac.InputError, match="where takes one value"):
-        ac.Effect("T", on="Y", where={"Z": [0, 1]})
-
-
 @pytest.mark.parametrize(
     ("fault", "shown"), [("Y -> Z", "Z -> T|Y -> Z"), ("Y -> Y", "Y -> Y"), ("Z => Y", "=>"), ("Z ~> Y", "~")]
 )

@@ -51,7 +51,9 @@ class Question(Spec):
 
     def _roles(self) -> list[tuple[str, str]]:
         roles = [one.name for one in self.parameters() if one.names_variables]
-        return [(role, name) for role in roles for name in names_in(getattr(self, role))]
+        named = [(role, name) for role in roles for name in names_in(getattr(self, role))]
+        # `by` may split the range or the list that `where` leaves.
+        return [(role, name) for role, name in named if role != "where" or ("by", name) not in named]
 
 
 class TreatmentQuestion(Question):

@@ -1,16 +1,19 @@
 """The table's frequencies plugged into the plan's formula, and the delta method."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from askcause.core.between import varying
 from askcause.core.errors import InputError
+from askcause.core.kinds import Value
 from askcause.core.notices import Notice
 from askcause.core.values import Arm
 from askcause.core.words import listed, rounded
 from askcause.infer.formula.evaluation import THIN_CELL, Evaluation, Records
-from askcause.infer.groups import Group
-from askcause.infer.intervals import Estimate
+from askcause.infer.groups import Group, matching
+from askcause.infer.intervals import Estimate, mean
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
 from askcause.infer.thin import thin_arms
@@ -34,8 +37,27 @@ class PluggedFormula(Technique):
         return [self._mean(group, arm) for arm in arms]
 
     def _mean(self, group: Group, arm: Arm) -> Estimate:
+        """The formula holds at one value of its context, so over a range or a list it is averaged."""
+        sample = self.sample
+        open_ = [
+            name for name in varying(sample.where) if name in sample.plan.formula.free - group.key.keys()
+        ]
+        if not open_:
+            return self._mean_at(group, arm, {})
+        inside = np.isin(np.arange(len(sample.rows)), group.members)
+        at_own_values, noise = np.zeros(len(sample.rows)), []
+        for values in group.rows.frame.select(open_).unique(maintain_order=True).to_dicts():
+            cell, one = inside & matching(sample.rows, values), self._mean_at(group, arm, values)
+            at_own_values[cell] = one.value
+            noise.append(replace(one, value=0.0) * (sample.rows.weight[cell].sum() / group.rows.weight.sum()))
+        return sum(noise, mean(at_own_values, sample.rows, inside.astype(float)))
+
+    def _mean_at(self, group: Group, arm: Arm, values: Mapping[str, Value]) -> Estimate:
         sample, records = self.sample, self.records
-        fixed = {**sample.where, **group.key, **dict(zip(sample.plan.estimand.treatments, arm, strict=True))}
+        fixed: dict[str, Value | None] = {
+            name: one for name, one in sample.where.items() if isinstance(one, Value)
+        }
+        fixed |= {**values, **group.key, **dict(zip(sample.plan.estimand.treatments, arm, strict=True))}
         evaluation = Evaluation(records)
         distribution = evaluation.of(sample.plan.formula, fixed)
         distribution.pull(np.array([0.0, 1.0]))
