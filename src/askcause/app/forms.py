@@ -35,6 +35,7 @@ _TAKES = {
     ("change", "between"): "column",
     ("change", "level"): "side",
     ("change", "baseline"): "side",
+    ("effect", "instrument"): "variables",
     ("drivers", "baseline"): "settings",
 }
 # A check takes a whole question. Like its command, its form takes the two names of an effect.

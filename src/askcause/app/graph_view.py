@@ -21,7 +21,7 @@ def drawing(kept: Kept, columns: Iterable[str]) -> dict[str, Any]:
         {
             "name": name,
             "column": None if name in graph.latent else by_key.get(name_key(name)),
-            "hidden": name in graph.latent,
+            "hidden": name in graph.latent or (name in graph.selected and name_key(name) not in by_key),
             "randomised": name in sketch.randomised,
             "place": places[name],
             "width": width_of(name),

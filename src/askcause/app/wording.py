@@ -43,7 +43,7 @@ LABELS: dict[str | tuple[str, str], str] = {
     "where": "Only for rows where",
     "among": "Averaged over",
     "scale": "Shown as",
-    "instrument": "Use as an instrument",
+    "instrument": "Use as instruments",
     "through": "Passing through",
     "context": "Tell rows apart by",
     "treatments": "Only these variables",

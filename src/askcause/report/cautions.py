@@ -52,6 +52,22 @@ _PLAIN = {
     ),
     "impossible_mean": ("one of the figures is outside what is possible", "Do not rely on it."),
     "no_interval": ("no honest range can be given for some or all of the figures", "Take those as guesses."),
+    "instruments_disagree": (
+        "the nudges that stand in for an experiment give different answers",
+        "One of them may be unsound, or the effect differs between rows.",
+    ),
+    "assumption_contradicted": (
+        "the table rules out the assumption that the effect only ever goes one way",
+        "The answer does not use it.",
+    ),
+    "limits_guessed": (
+        "the outcome is taken to stay within the range seen in the table",
+        "If it could go beyond that, the bounds are too narrow.",
+    ),
+    "no_causal_path": (
+        "the graph rules out some or all of this effect",
+        "A figure far from 0 speaks against it.",
+    ),
     "rare_action": ("some actions were too seldom tried to be judged", "They are never chosen."),
     "in_sample": (
         "the choices were judged on the very rows that they were learned from",
@@ -60,7 +76,7 @@ _PLAIN = {
 }
 # Every finding names what it compares with.
 _UNSAID = ("baseline_guessed",)
-_GRAVE = {*CAUTIONS, "discovered_graph", "few_clusters", "selected"}
+_GRAVE = {*CAUTIONS, "discovered_graph", "few_clusters"}
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z])")
 _FOR_PROGRAMMERS = re.compile(r"\w=\S|(?<!\S)--[a-z]|`|\bJSON\b|\b(?:answer|plan|study)\.[a-z]")
 

@@ -15,4 +15,5 @@ export const forThePage = (message) =>
   message
     .replace(/pass types=\{.*?: '(\w+)'\} \(--types\)/g, (_, type) => `set its type to “${TYPES[type]}”`)
     .replace(/, as in Effect\(\.\.\., instrument=.*?\)(?=\.)/g, " (under Ask, in More options)")
+    .replace(/^Ask for Bounds\(.*\): /, "Under Ask, choose “What if a cause is hidden?” for ")
     .replace(/, as in event=.*(?=\.$)/, " (under Ask, as the outcome's value that counts)");

@@ -32,20 +32,20 @@ def effect_brief(result: EffectResult, whom: str, row_name: Callable[[Row], str]
     bars = [Bar.of(row_name(row) or f"{_at(row)} rather than {_at(row, 'baseline')}", row) for row in rows]
     ratio = f"{sentence(result.question.scale.replace('_', ' '))} for {quantity(result)}"
     changes = Chart(ratio, bars, rounded, origin) if origin else change_chart(result, bars)
-    if clear := [row for row in rows if sign_of(row, origin)]:
+    if clear := [row for row in rows if _sign(result, row)]:
         stakes = _stakes(result, max(clear, key=lambda row: abs(row["estimate"] - origin)))
     else:
         stakes = "" if rows[1:] else _leeway(result, rows[0])
     return Brief(
         sentence(whom + _advice(result, rows)),
         stakes,
-        clear=stands_out(rows, result.confidence, origin),
+        clear=bool(clear) and stands_out(rows, result.confidence, origin),
         chart=[*_outcomes(result, rows), changes],
     )
 
 
 def _advice(result: EffectResult, rows: Sequence[Row]) -> str:
-    cause, signs = listed(result.question.treatments), {sign_of(row, _origin(result)) for row in rows}
+    cause, signs = listed(result.question.treatments), {_sign(result, row) for row in rows}
     if signs == {0}:
         why = "It makes no difference." if result.exact else "The data allow either direction."
         return f"do not count on {cause} to change {quantity(result)}. {why}"
@@ -67,7 +67,7 @@ def _advice(result: EffectResult, rows: Sequence[Row]) -> str:
 
 def _deed(result: EffectResult, rows: Sequence[Row]) -> str:
     """One level's rows as `raises it where Region is North, with no clear effect elsewhere`, or nothing."""
-    told, target, signs = [], quantity(result), [sign_of(row, _origin(result)) for row in rows]
+    told, target, signs = [], quantity(result), [_sign(result, row) for row in rows]
     for sign in (1, -1):
         if groups := [
             conditions(group_of(result, row)) for row, its in zip(rows, signs, strict=True) if its == sign
@@ -109,6 +109,11 @@ def _outcomes(result: EffectResult, rows: Sequence[Row]) -> list[Chart]:
 
 def _at(row: Row, side: str = "level") -> str:
     return shown(tupled(row[side]))
+
+
+def _sign(result: EffectResult, row: Row) -> int:
+    """Where an instrument gives no interval, the values that fit are endless or none."""
+    return 0 if result.first_stages and row["conf_low"] is None else sign_of(row, _origin(result))
 
 
 def _origin(result: EffectResult) -> int:
