@@ -97,9 +97,16 @@ class Study:
         self.graph: Graph = as_graph(graph, encoding)
         _refuse_patterns(self.graph.observed)
         opened = partial(
-            open_table, names=self.graph.observed, of_graph=True, places=places(self.graph), **options
+            open_table,
+            names=self.graph.observed,
+            of_graph=True,
+            places=places(self.graph),
+            optional=self.graph.selected,
+            **options,
         )
         self._table: Table = opened(data)
+        if unrecorded := self.graph.selected.difference(self._table.names):
+            self.graph = replace(self.graph, latent=self.graph.latent | unrecorded)
         self._inputs: tuple[Path, ...] = self._table.paths
         self._scheduler: str | None = scheduler
         if scheduler is not None:

@@ -13,6 +13,9 @@ class Header:
         for position, name in enumerate(source.header):
             self._positions.setdefault(name_key(name), []).append(position)
 
+    def __contains__(self, name: str) -> bool:
+        return name_key(name) in self._positions
+
     def position(self, name: str, advice: str = "") -> int:
         """An exact match wins over a loose one. `advice` ends the message if there is none."""
         names, label = self._source.header, self._source.label

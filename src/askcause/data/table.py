@@ -47,11 +47,12 @@ def open_table(
     encoding: str | None = None,
     of_graph: bool = False,
     places: Mapping[str, str] | None = None,
+    optional: frozenset[str] = frozenset(),
 ) -> "Table":
     """Find `names` in the header of a file or a frame. None means every column without another role.
 
     `of_graph` says that the names are a graph's, so that one which is missing may be latent. `places` has
-    a sentence on where each name was written, to say instead.
+    a sentence on where each name was written, to say instead. An `optional` name may be missing.
     """
     given = {"counts": counts, "weights": weights, "cluster": cluster}
     roles = {role: name for role, name in given.items() if name is not None}
@@ -63,6 +64,8 @@ def open_table(
     names = None if names is None else tuple(names)
     wanted = () if names is None else (*names, *roles.values())
     source = open_source(data, wanted, None if sheet is None else str(sheet), encoding)
+    if names and optional:
+        names = tuple(name for name in names if name not in optional or name in Header(source))
     advice = {name: (places or {}).get(name) or latent_advice(name) * of_graph for name in names or ()}
     return Table(source, names, roles, types or {}, advice)
 

@@ -14,6 +14,7 @@ from askcause.infer.sample import Sample, Settings, draw_sample
 from askcause.questions.base import Inquiry, plan
 from askcause.questions.budget import within_budget
 from askcause.questions.effect.question import Effect, EffectResult
+from askcause.questions.effect.slope import needs_one_slope, slope_effect
 from askcause.questions.results import from_sample
 
 
@@ -30,6 +31,8 @@ def effect_by(chosen: Plan, rows: Rows, settings: Settings) -> EffectResult:
     """The answer to the `Effect` that was planned, from rows that are already counted."""
     question: Effect = chosen.question
     sample = draw_sample(chosen, rows, settings)
+    if needs_one_slope(sample):
+        return slope_effect(sample)
     if question.scale == "odds_ratio" and sample.event is None:
         raise InputError(
             f'{question.on} is a number, which has no odds. Use scale="ratio", or name an event.'
