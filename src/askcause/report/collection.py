@@ -74,9 +74,8 @@ def _matched(labels: Mapping[str, str], names: set[str]) -> dict[str, str]:
         if not (isinstance(name, str) and isinstance(words, str) and words.strip()):
             raise InputError(f"labels takes a column's name and some words, not {name!r}: {words!r}.")
     loosely = {folded(name): words for name, words in labels.items() if name not in names}
-    matched = {
-        name: words for name in sorted(names) if (words := labels.get(name, loosely.get(folded(name))))
-    }
+    found = {name: labels.get(name) or loosely.get(folded(name)) for name in sorted(names)}
+    matched = {name: words for name, words in found.items() if words}
     known = set(map(folded, names))
     for name in labels:
         if folded(name) not in known and (near := suggestion(name, sorted(names - matched.keys()))):

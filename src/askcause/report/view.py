@@ -78,7 +78,7 @@ class View(ABC):
         A page shows those of a probability in points and in percent, as the finding does. A `share` of
         anything else is always in percent.
         """
-        return dict.fromkeys(INTERVAL_COLUMNS, "change") | dict.fromkeys(_MEANS, "level")
+        return {name: "level" if name in _MEANS else "change" for name in (*INTERVAL_COLUMNS, *_MEANS)}
 
     def brief(self) -> Brief:
         """What a report opens with."""

@@ -48,7 +48,7 @@ def audit_brief(result: AuditResult) -> Brief:
 
 def _bar(row: Row) -> Bar:
     compared = "" if row["level"] is None else f"{' vs '.join(sides(row))}; "
-    note = compared + _UNJUDGED.get(row["verdict"], row["verdict"])
+    note = f"{compared}{_UNJUDGED.get(row['verdict'], row['verdict'])}"
     if row["verdict"] == "unknown":
         return Bar(row["name"], None, note=note)
     return replace(Bar.of(row["name"], row, note), rival=row["model_effect"])
