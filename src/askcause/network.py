@@ -7,6 +7,7 @@ import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.files import PathLike
+from askcause.core.time_to import TimeTo
 from askcause.core.values import names_in
 from askcause.core.words import counted, listed
 from askcause.exact.known import KnownNetwork, check_names
@@ -45,6 +46,10 @@ class Network:
             raise InputError(
                 f"A network answers {answered} exactly, not {found}. "
                 "Put other questions to a Study of its rows: Study(network.sample(100_000), network.graph)."
+            )
+        if isinstance(question.arguments().get("on"), TimeTo):
+            raise InputError(
+                "A network has no time, so it cannot answer for a TimeTo. Name a variable as on."
             )
         check_names(question.variables, self.graph.nodes)
         return answer_for(exact(question, self._known), self._inputs)

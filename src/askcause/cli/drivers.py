@@ -4,6 +4,7 @@ from typing import Annotated
 
 from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag, pairs
+from askcause.cli.outcome import UNTIMED, Timing
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source
 from askcause.questions.drivers import Drivers
@@ -14,6 +15,7 @@ def drivers(
     source: Source,
     *,
     on: flags.On,
+    timing: Timing = UNTIMED,
     treatments: Annotated[
         list[str] | None,
         flag(QUESTION, "NAME", "The variables that you can act on; by default all.", several=True),
@@ -36,5 +38,7 @@ def drivers(
     Example: askcause drivers customers.csv --graph customers.dot --on Renewal
     """
     baselines = pairs("--baseline", baseline, source.variables)
-    question = Drivers(on, treatments=source.names(treatments), baseline=baselines, rank=rank, event=event)
+    question = Drivers(
+        timing.outcome(on), treatments=source.names(treatments), baseline=baselines, rank=rank, event=event
+    )
     output.answer(lambda: source.ask(question, adjust=adjust, estimator=estimator), source.inputs)

@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag, setting
+from askcause.cli.outcome import UNTIMED, Timing
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source
 from askcause.identify.estimand import Among
@@ -24,6 +25,7 @@ def effect(
     *,
     treatment: flags.Treatments,
     on: flags.On,
+    timing: Timing = UNTIMED,
     level: flags.Level = None,
     baseline: flags.Baseline = None,
     event: flags.Event = None,
@@ -56,7 +58,7 @@ def effect(
     treatments = source.names(treatment)
     question = Effect(
         treatments,
-        on,
+        timing.outcome(on),
         level=setting(level, treatments),
         baseline=setting(baseline, treatments),
         by=source.names(by),

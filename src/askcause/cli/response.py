@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag, split
+from askcause.cli.outcome import UNTIMED, Timing
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.source import Source
 from askcause.questions.response import Response
@@ -14,6 +15,7 @@ def response(
     *,
     treatment: flags.Treatments,
     on: flags.On,
+    timing: Timing = UNTIMED,
     at: Annotated[
         list[str] | None,
         flag(
@@ -41,7 +43,7 @@ def response(
     values: list[Any] = arms if len(treatments) > 1 else [value for arm in arms for value in arm]
     question = Response(
         treatments,
-        on,
+        timing.outcome(on),
         at=None if at is None else values,
         by=source.names(by),
         where=flags.conditions(where, source.variables),

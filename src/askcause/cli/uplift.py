@@ -4,6 +4,7 @@ from typing import Annotated
 
 from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag
+from askcause.cli.outcome import UNTIMED, Timing
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.predict import Out, answer_and_score
 from askcause.cli.predict import predict as predict
@@ -16,6 +17,7 @@ def uplift(
     *,
     treatment: flags.Treatment,
     on: flags.On,
+    timing: Timing = UNTIMED,
     level: Annotated[
         str | None, flag(QUESTION, "VALUE", "The treatment's value to ask about, if it has more than two.")
     ] = None,
@@ -46,7 +48,12 @@ def uplift(
     --value 100 --out scores.csv
     """
     question = Uplift(
-        treatment, on, level=level, baseline=baseline, context=source.names(context), event=event
+        treatment,
+        timing.outcome(on),
+        level=level,
+        baseline=baseline,
+        context=source.names(context),
+        event=event,
     )
     stakes = flagged_stakes(cost, value)
 

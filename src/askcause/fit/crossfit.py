@@ -104,6 +104,18 @@ class CrossFitter:
         dealt = [fold for _ in range(repeats) for fold in split(self.count, self.cluster, folds, rng, strata)]
         return [fold for fold in dealt if len(fold.rows)]
 
+    def for_records(self, source: Ints, weight: Floats) -> tuple["CrossFitter", list[Fold]]:
+        """A fitter of records that each come from a `source` row, and lie in its fold; and the rows' folds.
+
+        `weight` multiplies the rows' own. Only the first split is used, since the records are many.
+        """
+        folds = self.folds[: self._folds_and_repeats[0]]
+        count, weight = self.count[source] * weight, self.weight[source] * weight
+        stacked = CrossFitter(count, weight, None, self.learner, self.seed, len(folds))
+        shares = (np.bincount(fold.rows, fold.share, len(self.count))[source] for fold in folds)
+        stacked.folds = [Fold(np.flatnonzero(share), share[share > 0]) for share in shares]
+        return stacked, folds
+
     def among_peers(self, learnt_from: Mask) -> Mask:
         """The rows whose held-out models met each of their groups, among the rows `learnt_from`."""
         met = np.ones(len(self.count), dtype=bool)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from askcause.core.kinds import Value
+from askcause.core.time_to import TimeTo
 
 Among: TypeAlias = Literal["all", "treated", "overlap"]
 
@@ -22,6 +23,7 @@ class Estimand:
         instruments: The variables whose sway over the treatment is to give its effect.
         offers_among: Whether the asker can choose `among`, so that advice may name it.
         event: The outcome's value whose probability is meant.
+        time_to: How the outcome takes time, if it does.
         bounded: Whether bounds will do, where no formula gives the effect.
     """
 
@@ -36,6 +38,7 @@ class Estimand:
     among: Among = "all"
     offers_among: bool = False
     event: Value | None = None
+    time_to: TimeTo | None = None
     bounded: bool = False
 
     @property

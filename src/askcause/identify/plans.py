@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from askcause.core.errors import InputError
 from askcause.core.notices import Notice
+from askcause.core.time_to import time_columns
 from askcause.core.words import listed, titled, warnings_text
 from askcause.graph.model import MixedGraph, Path
 from askcause.graph.picture import plot_graph
@@ -140,7 +141,8 @@ class Plan:
     @property
     def columns(self) -> tuple[str, ...]:
         """All that is read from the table."""
-        return tuple(sorted({*self.features, *self.covariates, *self.estimand.variables}))
+        times = time_columns(self.estimand.time_to)
+        return tuple(sorted({*self.features, *self.covariates, *self.estimand.variables, *times}))
 
     def alternatives(self, limit: int = 10) -> list[tuple[str, ...]]:
         """Up to `limit` other valid adjustment sets, the lean ones first; none on other routes."""

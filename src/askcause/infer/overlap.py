@@ -34,6 +34,11 @@ class Gap(NamedTuple):
     place: str
 
 
+def least_divisor(rows: float) -> float:
+    rows = max(rows, 30)
+    return 5 / (math.sqrt(rows) * math.log(rows))
+
+
 def floored(
     propensity: Floats, received: Mask, rows: Rows, label: str, asked: float | None = None
 ) -> tuple[Floats, list[str]]:
@@ -42,9 +47,8 @@ def floored(
     The floor is 5 / (sqrt(n) log n), after Gruber et al. (2022), where n is the number of rows `asked` about.
     It is lowered in step for an arm that is rare.
     """
-    total = max(asked or rows.independent.sum(), 30)
     usual = np.average(received, weights=rows.weight)
-    floor = 5 / (math.sqrt(total) * math.log(total)) * min(1, 2 * usual)
+    floor = least_divisor(asked or rows.independent.sum()) * min(1, 2 * usual)
     raised = rows.count[received & (propensity < floor)].sum()
     note = f"The chance of {label} was raised to {rounded(floor, 2)} in {counted(raised, 'row')}."
     return np.maximum(propensity, floor), [note] if raised else []

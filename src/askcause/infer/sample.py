@@ -11,7 +11,8 @@ from askcause.core.between import Condition
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Ints, Mask, Value
 from askcause.core.notices import Notice
-from askcause.core.values import Arm, choose_event
+from askcause.core.time_to import time_columns
+from askcause.core.values import Arm, as_number, choose_event
 from askcause.core.words import counted, listed, shown
 from askcause.data.rows import Rows
 from askcause.fit import CrossFitter, CustomLearner, Features, Fit
@@ -21,6 +22,8 @@ from askcause.infer.copies import mark_copies
 from askcause.infer.features import Derivation, features_of, treatment_scores
 from askcause.infer.groups import Group, conditions, groups_of, matching, spelled
 from askcause.infer.propensities import Propensities
+from askcause.infer.survival.censoring import Censoring
+from askcause.infer.survival.spans import SpanReader, Spans
 
 FEW_CLUSTERS = 30
 FIT_ROWS = 1_000_000
@@ -53,7 +56,10 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`recorded` is the outcome, NaN where it is blank, and 0 or 1 where `event` names one of its values."""
+    """`recorded` is the outcome, NaN where it is blank, and 0 or 1 where `event` names one of its values.
+
+    Where the outcome takes time, `recorded` is only what was seen of it, and `spans` tell the rest.
+    """
 
     plan: Plan
     settings: Settings
@@ -62,6 +68,7 @@ class Sample:
     event: Value | None
     where: dict[str, Condition]
     notices: tuple[Notice, ...]
+    spans: Spans | None = None
 
     @cached_property
     def seen(self) -> Mask:
@@ -71,8 +78,10 @@ class Sample:
     def outcome(self) -> Floats:
         """For each row, a number whose mean given the plan's other columns is that of the outcome.
 
-        With blanks it is a doubly robust score. So whatever is linear in the outcome can ignore them.
+        With blanks or censoring it is a doubly robust score. So whatever is linear in it can ignore those.
         """
+        if self.spans:
+            return self.censoring.outcome
         if self.seen.all():
             return self.recorded
         model = self.fit_outcome(self.features(self._predictors, self.plan.estimand.treatments))
@@ -82,7 +91,9 @@ class Sample:
     def fit_outcome(self, features: Features, among: Mask | bool = True) -> Fit:
         """A model of the outcome. `features` hold all the plan's other columns that `among` leaves free."""
         mask = self.seen & among
-        return self.fitter.fit(features, self.recorded, None if mask.all() else mask)
+        return self.fitter.fit(
+            features, self.outcome if self.spans else self.recorded, None if mask.all() else mask
+        )
 
     def residuals(self, model: Fit, held_out: Floats | None = None) -> Floats:
         """Those of a model from `fit_outcome`, reweighted so that the rows that have one stand for all.
@@ -96,13 +107,15 @@ class Sample:
     @cached_property
     def warnings(self) -> tuple[Notice, ...]:
         unseen = [] if self.seen.all() else self.being_seen.lacking()
+        unseen += self.censoring.warnings if self.spans else []
         return (*self.notices, *unseen, *self._lone_rows())
 
     @property
     def method(self) -> list[str]:
         """Sentences on the models fitted so far, and on what they were given."""
         seen = [] if self.seen.all() else self.being_seen.notes
-        return [str(self.fitter), *self.derivation.findings, *self.derivation.notes, *seen]
+        censored = self.censoring.notes if self.spans else []
+        return [str(self.fitter), *self.derivation.findings, *self.derivation.notes, *seen, *censored]
 
     @cached_property
     def fitter(self) -> CrossFitter:
@@ -119,6 +132,13 @@ class Sample:
             if plan.has_effect
             else Derivation()
         )
+
+    @cached_property
+    def censoring(self) -> Censoring:
+        assert self.spans
+        treatments, others = self.plan.estimand.treatments, self._predictors
+        features = self.features(others, treatments)
+        return Censoring(self.spans, self.rows, [*treatments, *others], features, self.fitter)
 
     @cached_property
     def treatment_scores(self) -> list[Floats]:
@@ -155,8 +175,9 @@ class Sample:
 
     @property
     def _predictors(self) -> list[str]:
-        estimand = self.plan.estimand
-        return [name for name in self.plan.columns if name not in (*estimand.treatments, estimand.on)]
+        plan, estimand = self.plan, self.plan.estimand
+        times = set(time_columns(estimand.time_to)).difference(plan.features)
+        return [name for name in plan.columns if name not in (*estimand.treatments, estimand.on, *times)]
 
     @cached_property
     def being_seen(self) -> Propensities:
@@ -201,22 +222,32 @@ def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
     estimand, on = plan.estimand, plan.estimand.on
     rows = rows.select(plan.columns)
     where = conditions(rows, estimand.where)
+    reader = estimand.time_to and SpanReader(rows, estimand.time_to, estimand.event)
     # A general formula may need the rows outside its context too.
     if where and not plan.is_general:
         rows = rows.take(matching(rows, where))
     needed = _never_blank(plan)
-    rows, blanks = leave_out_blanks(rows, needed, _hopeless(plan, rows))
-    if not (matching(rows, where) & rows.frame[on].is_not_null().to_numpy()).any():
-        raise InputError(
-            f"Every row with {spelled(where)} is blank in {listed([*needed, on], 'or')}. Fill some in."
+    if reader:
+        outcomes = [on, time_columns(reader.on)[-1]]
+        rows, blanks = leave_out_blanks(
+            rows, needed, dict.fromkeys(outcomes, np.zeros(len(rows), dtype=bool))
         )
-    rows, copies = mark_copies(rows, [*needed, on])
-    outcome, event = outcome_of(rows, on, estimand.event)
-    blanks += blank_outcomes(rows, on)
+        rows, copies = mark_copies(replace(rows, columns=reader.columns), [*needed, *outcomes])
+        spans = reader.spans(rows)
+        outcome, event, blanks = spans.seen_outcome, reader.event, blanks + reader.notices(rows)
+    else:
+        rows, blanks = leave_out_blanks(rows, needed, _hopeless(plan, rows))
+        if not (matching(rows, where) & rows.frame[on].is_not_null().to_numpy()).any():
+            raise InputError(
+                f"Every row with {spelled(where)} is blank in {listed([*needed, on], 'or')}. Fill some in."
+            )
+        rows, copies = mark_copies(rows, [*needed, on])
+        outcome, event = outcome_of(rows, on, estimand.event)
+        spans, blanks = None, blanks + blank_outcomes(rows, on)
     if plan.has_effect:
         blanks += blank_confounders(rows, plan.covariates, _instruments(plan) or estimand.treatments, outcome)
     notices = (*plan.warnings, *rows.warnings, *blanks, *copies, *_few_clusters(rows))
-    return Sample(plan, settings, rows, outcome, event, where, notices)
+    return Sample(plan, settings, rows, outcome, event, where, notices, spans)
 
 
 def _never_blank(plan: Plan) -> list[str]:
@@ -269,6 +300,12 @@ def outcome_of(rows: Rows, name: str, event: Value | None) -> tuple[Floats, Valu
         raise InputError(
             f"The outcome {name} is {shown(values[0])} in every row asked about, so these rows "
             "cannot show what changes it. Use rows in which it varies."
+        )
+    if column.kind == "number" and isinstance(event, str) and as_number(event) is None:
+        raise InputError(
+            f"{name} is a number, so it has no event {event!r}. If it is how long each row was followed, and "
+            f"{event} says whether the row ended, ask about TimeTo({event!r}, time={name!r}, horizon=...), or "
+            f"on the command line --on {event} --time {name} --horizon N. Otherwise leave event out."
         )
     event = choose_event(name, column.levels, event)
     return as_numbers(rows.frame[name], event), event

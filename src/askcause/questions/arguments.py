@@ -11,14 +11,17 @@ from askcause.core.between import Between
 from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.core.shift import Shift
+from askcause.core.time_to import TimeTo
 from askcause.core.words import listed, suggestion
 
 Takes: TypeAlias = Literal[
-    "variable", "treatment", "treatments", "variables", "any_variables", "conditions", "changes",
+    "variable", "outcome", "treatment", "treatments", "variables", "any_variables", "conditions", "changes",
     "level", "levels", "event", "choice", "other",
 ]  # fmt: skip
 
 Variable: TypeAlias = Annotated[str, "variable"]
+Outcome: TypeAlias = Annotated[str | TimeTo, "outcome"]
+"""A variable, or the time to it. `str` of either is the variable's name."""
 Treatment: TypeAlias = Annotated[str, "treatment"]
 Treatments: TypeAlias = Annotated[str | Sequence[str], "treatments"]
 """One, kept as text, or several for a joint intervention."""
@@ -36,7 +39,16 @@ Levels: TypeAlias = Annotated[Sequence[Value | Sequence[Value]], "levels"]
 Event: TypeAlias = Annotated[Value, "event"]
 """A value of the outcome."""
 
-_NAMING = ("variable", "treatment", "treatments", "variables", "any_variables", "conditions", "changes")
+_NAMING = (
+    "variable",
+    "outcome",
+    "treatment",
+    "treatments",
+    "variables",
+    "any_variables",
+    "conditions",
+    "changes",
+)
 
 
 @dataclass(frozen=True)
@@ -72,7 +84,9 @@ class Parameter:
                 )
             return _Frozen({_name(name, key): _change(key, one) for key, one in given.items()})
         value = _plain(given)
-        if takes == "variable":
+        if takes == "outcome" and isinstance(value, TimeTo):
+            return value
+        if takes in ("variable", "outcome"):
             return _name(name, value)
         several = value if isinstance(value, tuple) else (value,)
         if not several and takes in ("treatment", "treatments", "variables", "levels"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -9,12 +10,14 @@ from askcause.core.errors import InputError
 from askcause.core.files import PathLike
 from askcause.core.kinds import Value
 from askcause.core.spec import Spec
+from askcause.core.time_to import TimeTo
 from askcause.core.values import names_in
 from askcause.core.words import listed
 from askcause.data import Table
 from askcause.discovery.zeros import disputed_zeros
 from askcause.exact.known import KnownNetwork
 from askcause.graph import Graph, as_graph
+from askcause.identify.censoring import with_censoring
 from askcause.identify.estimand import Estimand
 from askcause.identify.planner import identify
 from askcause.identify.plans import Plan
@@ -31,6 +34,11 @@ class Question(Spec):
 
     def __post_init__(self) -> None:
         for one in self.parameters():
+            if one.name == "on" and one.takes != "outcome" and isinstance(self.arguments()["on"], TimeTo):
+                raise InputError(
+                    f"{type(self).__name__} cannot take a TimeTo outcome. Ask for an Effect, a Response, an "
+                    "Uplift, a BestAction or Drivers; or use rows that were all followed equally long."
+                )
             object.__setattr__(self, one.name, one.checked(getattr(self, one.name)))
         _refuse_two_roles(self._roles())
         for one in self.parameters():
@@ -50,8 +58,9 @@ class Question(Spec):
         return tuple(name for _, name in self._roles())
 
     def _roles(self) -> list[tuple[str, str]]:
-        roles = [one.name for one in self.parameters() if one.names_variables]
-        named = [(role, name) for role in roles for name in names_in(getattr(self, role))]
+        given = {one.name: getattr(self, one.name) for one in self.parameters() if one.names_variables}
+        given = {role: str(one) if isinstance(one, TimeTo) else one for role, one in given.items()}
+        named = [(role, name) for role, one in given.items() for name in names_in(one)]
         # `by` may split the range or the list that `where` leaves.
         return [(role, name) for role, name in named if role != "where" or ("by", name) not in named]
 
@@ -60,7 +69,7 @@ class TreatmentQuestion(Question):
     """A question about one intervention, which one plan answers."""
 
     treatment: str | Sequence[str]
-    on: str
+    on: str | TimeTo
     event: Value | None
 
     @property
@@ -70,7 +79,8 @@ class TreatmentQuestion(Question):
     @property
     def estimand(self) -> Estimand:
         """All that the planner and the techniques are told. A subclass adds what its arguments ask for."""
-        return Estimand(self.treatments, self.on, event=self.event)
+        time_to = self.on if isinstance(self.on, TimeTo) else None
+        return Estimand(self.treatments, str(self.on), event=self.event, time_to=time_to)
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -101,7 +111,11 @@ def plan(question: Question, graph: object, *, adjust: str | Iterable[str] = "op
             f"A plan answers a question about one intervention, such as Effect('Discount', on='Renewal'), "
             f"not {found}."
         )
-    return replace(identify(question.estimand, as_graph(graph), checked_adjust(adjust)), question=question)
+    planner, adjust = partial(identify, question.estimand, as_graph(graph)), checked_adjust(adjust)
+    found = planner(adjust)
+    if isinstance(question.on, TimeTo):
+        found = with_censoring(found, question.on, planner if isinstance(adjust, str) else None)
+    return replace(found, question=question)
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,4 +40,4 @@ def within_budget(plan: Plan, table: Table, settings: Settings, answer: Callable
 
 
 def _can_be_pooled(plan: Plan) -> bool:
-    return plan.adjusts or not plan.has_effect
+    return (plan.adjusts or not plan.has_effect) and not plan.estimand.time_to

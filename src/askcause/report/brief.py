@@ -110,8 +110,8 @@ def quantity(result: Result) -> str:
     told = phrases.outcome(result)
     if told == f"the mean of {result.on}":
         return f"average {result.on}"
-    if told == f"the probability that {result.on} is {shown(result.event)}" and _is_yes(result):
-        return f"the chance of {result.on}"
+    if _is_yes(result):
+        return f"the chance of {result.on}{phrases.by_when(result)}"
     return told.replace("the probability", "the chance", 1)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from askcause.core.between import described
+from askcause.core.time_to import deadline
 from askcause.core.words import listed, rounded, shown
 from askcause.report.result import Result, Row
 
@@ -32,9 +33,19 @@ def sentence(text: str) -> str:
 
 def outcome(result: Result) -> str:
     """`the probability that Renewal is 1`, or `the mean of Weight`."""
+    if (on := result.time_to) and on.measure == "time":
+        event = result.question.arguments()["event"]
+        return (
+            f"the mean time without {on}{'' if event is None else f' = {shown(event)}'} up to {deadline(on)}"
+        )
     if result.event is None:
         return f"the mean of {result.on}"
-    return f"the probability that {result.on} is {shown(result.event)}"
+    return f"the probability that {result.on} is {shown(result.event)}{by_when(result)}"
+
+
+def by_when(result: Result) -> str:
+    """` by month 12`, or nothing for an outcome that takes no time."""
+    return f" by {deadline(result.time_to)}" if result.time_to else ""
 
 
 def in_points(result: Result) -> bool:

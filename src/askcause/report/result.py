@@ -9,6 +9,7 @@ import polars as pl
 from askcause.core.kinds import Value
 from askcause.core.notices import Notice
 from askcause.core.spec import Spec
+from askcause.core.time_to import TimeTo
 from askcause.core.values import OWN_COLUMNS, group_columns
 from askcause.core.words import shown
 from askcause.graph import Graph
@@ -75,14 +76,22 @@ class Result:
         return str(self.question.arguments()["on"])
 
     @property
+    def time_to(self) -> TimeTo | None:
+        """The outcome, if it takes time."""
+        return on if isinstance(on := self.question.arguments().get("on"), TimeTo) else None
+
+    @property
     def plan(self) -> Plan | None:
         """The plan of an answer that has a single one."""
         return next(iter(self.plans.values())) if len(self.plans) == 1 else None
 
     @property
     def zeros(self) -> list[tuple[str, str]]:
-        """Each cause and outcome whose effect is 0 by the graph alone."""
-        estimands = [plan.estimand for plan in self.plans.values() if not plan.has_effect]
+        """Each cause and outcome whose effect is 0 by the graph alone, and that a table can dispute.
+
+        Uneven follow-up alone would link a cause to whether a row was seen to end.
+        """
+        estimands = [plan.estimand for plan in self.plans.values() if not (plan.has_effect or self.time_to)]
         return list(dict.fromkeys((cause, one.on) for one in estimands for cause in one.treatments))
 
     @property

@@ -111,6 +111,8 @@ def without_estimate(name: str, rows: Rows, note: str, baseline: Value | None = 
 
 def standing(technique: Technique, row: Row, doubt: str | None, group: Group | None = None) -> dict[str, Any]:
     """The cells `note` and `standing` of an estimate. `doubt` says which rows it lacks, if any."""
+    if technique.sample.spans and not doubt:
+        doubt = next((one.message for one in technique.sample.censoring.warnings), None)
     if doubt:
         return {"note": doubt, "standing": "doubtful"}
     sample, warnings = technique.sample, technique.warnings

@@ -1,19 +1,23 @@
 """The total effect of each variable, each by its own plan, and the answer that they make together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from askcause.core.errors import InputError, NotIdentifiable
+from askcause.core.kinds import Value
 from askcause.core.notices import Notice, merged, sources_of
 from askcause.core.progress import by_name
+from askcause.core.time_to import time_columns
 from askcause.core.words import listed
 from askcause.data import Rows, Table
+from askcause.data.columns import Column
 from askcause.data.readable import count_readable
 from askcause.graph import Graph
 from askcause.identify.plans import Plan
 from askcause.identify.problem import Adjust, check_names, checked_adjust
 from askcause.infer.sample import Settings, outcome_of
+from askcause.infer.survival.spans import SpanReader
 from askcause.questions.base import Inquiry, plan
 from askcause.questions.drivers.driver import Driver, comparison_for, estimate_driver, for_each, with_impacts
 from askcause.questions.drivers.impact import DEFINITION
@@ -36,10 +40,11 @@ def estimate_drivers(question: Drivers, inquiry: Inquiry) -> DriversResult:
     plans = plan_each(question, graph, checked_adjust(inquiry.adjust))
     baselines = question.baselines(plans)
     needed = {column for found in plans.values() if isinstance(found, Plan) for column in found.columns}
-    read = partial(Table.draw, most=settings.fit_rows, seed=settings.seed)
-    rows, unread = count_readable(inquiry.table, needed.union(plans), question.on, read=read)
+    times = time_columns(question.on)
+    read = Table.count if times else partial(Table.draw, most=settings.fit_rows, seed=settings.seed)
+    rows, unread = count_readable(inquiry.table, needed.union(plans), str(question.on), *times, read=read)
     # A mistake in the question is refused before any model is fitted.
-    outcome_of(with_outcome(rows, question.on), question.on, question.event)
+    _read_outcome(question, rows)
     for name in sorted(baselines.keys() - unread):
         comparison_for(rows, name, baselines[name])
 
@@ -70,7 +75,7 @@ def together(
     question: Drivers, graph: Graph, drivers: Sequence[Driver], rows: Rows, settings: Settings
 ) -> DriversResult:
     found, standing = ranked((row for driver in drivers for row in driver.rows), question.rank)
-    by_impact = question.rank == "impact"
+    by_impact, (event, columns) = question.rank == "impact", _read_outcome(question, rows)
     continuous = [name for name, column in rows.columns.items() if column.levels is None]
     return DriversResult(
         question=question,
@@ -80,16 +85,27 @@ def together(
         doses=[one.name for one in drivers if one.name in continuous] if by_impact else None,
         plans={driver.name: driver.plan for driver in drivers if driver.plan},
         warnings=_warnings(drivers, (*graph.warnings, *rows.warnings)),
-        event=outcome_of(with_outcome(rows, question.on), question.on, question.event)[1],
+        event=event,
         confidence=settings.confidence,
         method=(*([DEFINITION] if by_impact else []), *_method(drivers)),
-        readings={name: column.reading for name, column in rows.columns.items()},
+        readings={name: column.reading for name, column in columns.items()},
     )
+
+
+def _read_outcome(question: Drivers, rows: Rows) -> tuple[Value | None, Mapping[str, Column]]:
+    """The event that is meant, and the columns with their readings."""
+    if isinstance(on := question.on, str):
+        return outcome_of(with_outcome(rows, on), on, question.event)[1], rows.columns
+    reader = SpanReader(rows, on, question.event)
+    reader.spans(rows)
+    return reader.event, reader.columns
 
 
 def _variables(question: Drivers, graph: Graph, adjust: Adjust) -> list[str]:
     check_names(question.variables + (adjust if isinstance(adjust, tuple) else ()), graph)
-    names = sorted(question.treatments or set(graph.observed) - {question.on})
+    names = sorted(
+        question.treatments or set(graph.observed) - {str(question.on), *time_columns(question.on)[-1:]}
+    )
     if not names:
         raise InputError(f"The graph has no observed variable but {question.on}. Add its possible causes.")
     if isinstance(adjust, tuple) and len(names) > 1:

@@ -14,7 +14,7 @@ from askcause.questions.results import from_network
 
 
 def exact_drivers(question: Drivers, network: KnownNetwork) -> DriversResult:
-    outcome = Outcome.of(network, question.on, question.event)
+    outcome = Outcome.of(network, str(question.on), question.event)
     names = question.treatments or [name for name in network.graph.observed if name != question.on]
     if not names:
         raise InputError(f"The network has no observed variable but {question.on}. Declare fewer latents.")

@@ -8,7 +8,7 @@ from askcause.core.errors import InputError
 from askcause.core.kinds import Value
 from askcause.core.values import INTERVAL_COLUMNS, as_number
 from askcause.core.words import suggestion
-from askcause.questions.arguments import Event, Variable, Variables
+from askcause.questions.arguments import Event, Outcome, Variables
 from askcause.questions.base import Question
 from askcause.report.result import Result
 
@@ -26,7 +26,7 @@ class Drivers(Question):
     """The total effect of every observed variable, each by its own plan. Total effects do not add up.
 
     Args:
-        on: The outcome.
+        on: The outcome: a variable, or a `TimeTo`.
         treatments: Only these variables.
         baseline: The value to compare with, as `{name: value}`; for other variables, that of an `Effect`. A
             continuous variable goes from a named baseline to its farther quartile.
@@ -37,7 +37,7 @@ class Drivers(Question):
     """
 
     title: ClassVar[str] = "drivers"
-    on: Variable
+    on: Outcome
     _: KW_ONLY
     treatments: Variables | None = None
     baseline: Mapping[str, Value] | None = None

@@ -40,6 +40,14 @@ class EffectAnswer(EstimateAnswer):
         schema = {"group": pl.String, **numbers, "confidence_set": pl.List(pl.List(pl.Float64))}
         return pl.DataFrame(self._result.first_stages, schema)
 
+    @property
+    def curves(self) -> pl.DataFrame | None:
+        """For a `TimeTo`, the risk by each `time` under each `level`, with a pointwise interval; else None.
+
+        `at_risk` counts the level's rows that were still followed.
+        """
+        return None if self._result.curves is None else self._result.curves.clone()
+
     def sensitivity(self, against: str | Sequence[str] | None = None) -> "Sensitivity":
         """How strong a hidden confounder would have to be to erase the effect.
 

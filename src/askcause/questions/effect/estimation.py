@@ -11,11 +11,13 @@ from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, Interval, interval, standard_error
 from askcause.infer.routes import fit_technique
 from askcause.infer.sample import Sample, Settings, draw_sample
+from askcause.infer.survival.curves import risk_curves
 from askcause.questions.base import Inquiry, plan
 from askcause.questions.budget import within_budget
 from askcause.questions.effect.question import Effect, EffectResult
 from askcause.questions.effect.slope import needs_one_slope, slope_effect
 from askcause.questions.results import from_sample
+from askcause.report.result import tabulate
 
 
 def estimate_effect(question: Effect, inquiry: Inquiry) -> EffectResult:
@@ -64,6 +66,7 @@ def effect_by(chosen: Plan, rows: Rows, settings: Settings) -> EffectResult:
     return EffectResult(
         **from_sample(sample, table, technique.method, [*warnings, *technique.warnings]),
         rules=list(sample.derivation.findings) or None,
+        curves=tabulate(risk_curves(technique)) if sample.spans else None,
         fitted=technique,
     )
 

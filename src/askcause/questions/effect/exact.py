@@ -12,7 +12,7 @@ from askcause.questions.results import from_network
 
 
 def exact_effect(question: Effect, network: KnownNetwork) -> EffectResult:
-    outcome = Outcome.of(network, question.on, question.event)
+    outcome = Outcome.of(network, str(question.on), question.event)
     _refuse_what_needs_a_study(question)
     treatments = question.treatments
     compared = comparison(network, treatments, question.level, question.baseline)

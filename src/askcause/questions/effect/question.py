@@ -3,6 +3,8 @@
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import ClassVar, Literal, TypeAlias, TypedDict
 
+import polars as pl
+
 from askcause.core.values import names_in
 from askcause.identify.estimand import Among, Estimand
 from askcause.infer.technique import Technique
@@ -11,8 +13,8 @@ from askcause.questions.arguments import (
     Conditions,
     Event,
     Level,
+    Outcome,
     Treatments,
-    Variable,
 )
 from askcause.questions.base import TreatmentQuestion
 from askcause.report.result import Result
@@ -28,7 +30,7 @@ class Effect(TreatmentQuestion):
 
     Args:
         treatment: The variable to change, or a list of discrete ones for a joint intervention.
-        on: The outcome.
+        on: The outcome: a variable, or a `TimeTo`.
         level: The treatment's value to ask about; by default each value but the baseline, up to 100. A number
             with more than 10 values is continuous, and goes from its first quartile to its third; if those
             are equal, to the median of the values above.
@@ -51,7 +53,7 @@ class Effect(TreatmentQuestion):
 
     title: ClassVar[str] = "effect"
     treatment: Treatments
-    on: Variable
+    on: Outcome
     _: KW_ONLY
     level: Level | None = None
     baseline: Level | None = None
@@ -87,10 +89,11 @@ class FirstStage(TypedDict):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EffectResult(Result):
-    """`rules` tell where the treatment was found to change sharply, if anywhere."""
+    """`rules` tell where the treatment was found to change sharply. `curves` are those of a `TimeTo`."""
 
     question: Effect
     rules: list[str] | None = None
+    curves: pl.DataFrame | None = None
     first_stages: list[FirstStage] | None = None
     fitted: Technique | None = field(default=None, repr=False)
 

@@ -68,6 +68,11 @@ def _adjustment_of(effect: EffectResult) -> Adjustment:
             "which rests on other assumptions. To test those, add the confounder that you fear to the "
             "graph, as A <-> B, and see whether the question still has a plan."
         )
+    if effect.time_to:
+        raise InputError(
+            "Sensitivity cannot take a TimeTo outcome, since a hidden cause could also sway who is followed. "
+            "Ask about whether the event came by a time to which every row was followed."
+        )
     if fitted is None:
         raise InputError(
             "A stored answer holds neither rows nor models, nor does one from a Dask cluster, and "

@@ -1,6 +1,7 @@
 """How the answer to `Effect` is shown."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from askcause.core.style import BLUE, FAINT, GREY, drawing
 from askcause.core.words import label, listed, rounded, shown
 from askcause.identify.plans import SUCH_ROWS
 from askcause.questions.effect.brief import effect_brief
+from askcause.questions.effect.curve_plot import plot_curves
 from askcause.questions.effect.question import Effect, EffectResult
 from askcause.report import phrases
 from askcause.report.brief import Brief
@@ -48,7 +50,8 @@ class EffectView(View):
         )
 
     def brief(self) -> Brief:
-        return effect_brief(self.result, self._whom({}), self._row_name)
+        brief = effect_brief(self.result, self._whom({}), self._row_name)
+        return brief if self.result.curves is None else replace(brief, chart=None)
 
     def units(self) -> Mapping[str, Unit]:
         is_ratio = self.question.scale != "difference"
@@ -67,9 +70,16 @@ class EffectView(View):
         return plan_sections(self.result.plan)
 
     def caption(self) -> str:
+        if self.result.curves is not None:
+            band = phrases.interval_name(self.result.confidence)
+            return f"Each line is the risk so far if every row had that value. Its band is a {band} at each time."
         return f"{phrases.dots_and_bars(self.result)}The upright line marks no effect."
 
     def plot(self) -> "Figure":
+        if (on := self.result.time_to) and self.result.curves is not None:
+            return plot_curves(
+                self.result, on, self.result.curves, sentence(f"{self._whom({})}{self._subject}")
+            )
         rows = self.result.table.head(MOST_DRAWN).to_dicts()
         with_levels = all(row["mean_level"] is not None and row["mean_baseline"] is not None for row in rows)
         with drawing(8 if with_levels else 7, height_for(len(rows)) + 0.6) as figure:
@@ -157,6 +167,8 @@ class EffectView(View):
                 outcome_level(self.result, row[name]) for name in ("mean_baseline", "mean_level")
             )
             levels = f", from {before} to {after}"
+            if self.result.time_to and self.result.event is not None and not earlier:
+                return self._told_in_time(row, before, after)
         if self._allows_no_effect(row):
             return sentence(
                 f"{self._whom(row)}{subject} has no clear effect on {target}: the estimate is "
@@ -168,6 +180,16 @@ class EffectView(View):
             verb = phrases.direction(row["estimate"] - 1)
             deed = f"{verb} {target} by {self._size(row)} ({self._interval(row)})"
         return sentence(f"{self._whom(row)}{subject} {deed}{levels}.")
+
+    def _told_in_time(self, row: Row, before: str, after: str) -> str:
+        result, treatments = self.result, listed(self.question.treatments)
+        level, baseline = (shown(tupled(row[column])) for column in ("level", "baseline"))
+        unclear = ", so the data allow either direction" * self._allows_no_effect(row)
+        return sentence(
+            f"{self._whom(row)}{phrases.by_when(result).strip()}, {result.on} would be {shown(result.event)} "
+            f"for {after} with {treatments} at {level}, and for {before} with it at {baseline}: "
+            f"{self._size(row)} ({self._interval(row)}){unclear}."
+        )
 
     def _summary(self, rows: list[dict[str, Any]]) -> str:
         """Many rows, by their two ends."""

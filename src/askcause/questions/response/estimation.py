@@ -74,7 +74,7 @@ def _response(question: Response, sample: Sample) -> ResponseResult:
 
 
 def exact_response(question: Response, network: KnownNetwork) -> ResponseResult:
-    outcome = Outcome.of(network, question.on, question.event)
+    outcome = Outcome.of(network, str(question.on), question.event)
     arms = _levels({name: network.values[name] for name in question.treatments}, question)
     groups = outcome.in_groups(question.treatments, arms, question.groups, question.where or {}, {})
     rows = [

@@ -13,8 +13,8 @@ from askcause.questions.arguments import (
     Conditions,
     Event,
     Levels,
+    Outcome,
     Treatments,
-    Variable,
 )
 from askcause.questions.base import TreatmentQuestion
 from askcause.report.result import Result
@@ -26,7 +26,7 @@ class Response(TreatmentQuestion):
 
     Args:
         treatment: The variable to set, or a list of discrete ones to set together.
-        on: The outcome.
+        on: The outcome: a variable, or a `TimeTo`.
         at: Up to 100 values, each a tuple for several treatments. By default every value of a discrete
             treatment; of a continuous one, its 5th to 95th percentiles in steps of 5, rounded, and any value
             at which rows heap up.
@@ -37,7 +37,7 @@ class Response(TreatmentQuestion):
 
     title: ClassVar[str] = "response"
     treatment: Treatments
-    on: Variable
+    on: Outcome
     _: KW_ONLY
     at: Levels | None = None
     by: AnyVariables | None = None

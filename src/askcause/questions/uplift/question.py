@@ -14,8 +14,8 @@ from askcause.questions.arguments import (
     AnyVariables,
     Event,
     Level,
+    Outcome,
     Treatment,
-    Variable,
 )
 from askcause.questions.base import TreatmentQuestion
 from askcause.report.result import Result
@@ -29,7 +29,7 @@ class Uplift(TreatmentQuestion):
 
     Args:
         treatment: The variable to change.
-        on: The outcome.
+        on: The outcome: a variable, or a `TimeTo`.
         level: The value to ask about. A treatment with more than two values needs it.
         baseline: As for `Effect`.
         context: The columns that the uplift may depend on, and all that new rows need: at least one, and no
@@ -42,7 +42,7 @@ class Uplift(TreatmentQuestion):
 
     title: ClassVar[str] = "uplift"
     treatment: Treatment
-    on: Variable
+    on: Outcome
     _: KW_ONLY
     level: Level | None = None
     baseline: Level | None = None
