@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 import askcause as ac
 from askcause import Between, Shift
@@ -162,3 +163,43 @@ def coverage(name, samples=SAMPLES, **options):
 
 def measure():
     return [coverage(name) for name in DESIGNS]
+
+
+def row_bounds(rows=30_000):
+    """Each row's true chance of ending the other way, beside the bounds that the fitted models give it."""
+    table = Design(whole, {}).table(0, rows)
+    z, w, a, y = (table[name].to_numpy() for name in "ZWAY")
+    scored = ac.Study(table, GRAPH).ask(ac.WhatIf({"A": Shift(plus=1)}, on="Y")).predict()
+    low, high = scored["differs_low"].to_numpy(), scored["differs_high"].to_numpy()
+    now, then = (expit(0.5 - 0.5 * (price - 10) + z + 0.5 * w) for price in (a, a + 1))
+    both = {
+        "the same in both worlds": np.minimum(now, then),
+        "unrelated": now * then,
+        "reversed": np.maximum(now + then - 1, 0),
+    }
+    found = []
+    for luck, twice in both.items():
+        truth = np.where(y, 1 - twice / now, (then - twice) / (1 - now))
+        miss = np.maximum(low - truth, truth - high).clip(0)
+        shares = {"held": np.mean(miss < 1e-9), "within 0.05": np.mean(miss < 0.05)}
+        found.append({"a row's luck is": luck, **shares, "mean miss": miss.mean()})
+    return found
+
+
+def best_value(samples=SAMPLES):
+    """How often a response's interval holds the dose at which it peaks."""
+    peak, found = 0.3, []
+    for seed in range(samples):
+        world = World(seed, ROWS)
+        z, w = world.causes()
+        a = world.let("A", 0.6 * z + world.normal())
+        world.let("Y", z + w - 0.3 * (a - peak) ** 2 + world.normal())
+        [best] = ac.Study(pl.DataFrame(world.columns), GRAPH).ask(ac.Response("A", on="Y")).best().to_dicts()
+        found.append([best[end] for end in ("level_low", "level_high", "conf_low", "conf_high")])
+    low, high, least, most = np.array(found, dtype=float).T
+    low, high = np.nan_to_num(low, nan=-np.inf), np.nan_to_num(high, nan=np.inf)
+    held = {
+        "the dose": np.mean((low < peak) & (peak < high)),
+        "the outcome": np.mean((least < 0) & (most > 0)),
+    }
+    return [{"samples": samples, **held, "median width": np.median(high - low)}]

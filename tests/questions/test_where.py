@@ -8,12 +8,12 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from networks import with_random_tables
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import askcause as ac
 from askcause.cli import flags
 from askcause.core.values import find_condition
-from tests.networks import with_random_tables
 
 GRAPH = "Z -> T; Z -> Y; T -> Y"
 

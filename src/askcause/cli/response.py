@@ -6,6 +6,7 @@ from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag, split
 from askcause.cli.outcome import UNTIMED, Timing
 from askcause.cli.output import PRINTED, Output
+from askcause.cli.predict import Out, answer_and_score
 from askcause.cli.source import Source
 from askcause.questions.response import Response
 
@@ -30,11 +31,14 @@ def response(
     where: flags.Where = None,
     adjust: flags.Adjust = None,
     estimator: flags.Estimator = "auto",
+    out: Out = None,
     output: Output = PRINTED,
 ) -> None:
     """What would the outcome be at each value of a treatment?
 
     Example: askcause response sales.csv --graph sales.dot --treatment Price --on Sold --at 10 15 20
+
+    --out writes each row with its own curve: a column for each value.
 
     For a joint intervention, each value of --at has a part for each treatment: --treatment A,B --at 0,0 1,1
     """
@@ -49,4 +53,4 @@ def response(
         where=flags.conditions(where, source.variables),
         event=event,
     )
-    output.answer(lambda: source.ask(question, adjust=adjust, estimator=estimator), source.inputs)
+    answer_and_score(lambda: source.ask(question, adjust=adjust, estimator=estimator), source, out, output)

@@ -22,6 +22,7 @@ INTERVAL_COLUMNS = ("estimate", "std_error", "conf_low", "conf_high")
 OWN_COLUMNS = {
     *("treatment", "level", "baseline", *INTERVAL_COLUMNS, "n"),
     *("mean_level", "mean_baseline", "band_low", "band_high", "mean_now", "mean_then"),
+    *("level_low", "level_high", "rivals"),
 }
 """The names that an answer's table keeps for itself."""
 

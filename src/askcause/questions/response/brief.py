@@ -37,7 +37,19 @@ def response_brief(result: ResponseResult, curves: Sequence[Sequence[Row]], whom
     low, high = (outcome_level(result, row["estimate"]) for row in ends[0])
     stakes = f"It would be {high} at the one and {low} at the other. " * (len(curves) == 1)
     near = "Values that come close to these may do as well." * (len(curves[0]) > 2 and not result.exact)
+    if near and len(best := result.best("highest")) == 1:
+        near = _rivals(result, best[0])
     return Brief(sentence(advice), f"{stakes}{near}".strip(), clear=True, chart=chart)
+
+
+def _rivals(result: ResponseResult, best: Row) -> str:
+    rivals = [_value({"level": level}) for level in best["rivals"]]
+    if result.continuous and best["level_low"] is not None and best["level_high"] is not None:
+        low, high = (_value({"level": best[end]}) for end in ("level_low", "level_high"))
+        return f"The peak likely lies between {low} and {high}."
+    if result.continuous:
+        return "It may be higher still beyond the values tried."
+    return f"It may be as high at {listed(rivals, 'or', most=MOST_NAMED + 1)}." if rivals else ""
 
 
 def _expected(result: ResponseResult, curves: Sequence[Sequence[Row]], cause: str) -> str:

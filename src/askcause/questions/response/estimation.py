@@ -29,8 +29,10 @@ from askcause.infer.technique import Technique
 from askcause.infer.weighted import drawn, quantiles
 from askcause.questions.base import Inquiry, plan
 from askcause.questions.budget import within_budget
+from askcause.questions.response.best import extremes
 from askcause.questions.response.question import Response, ResponseResult
 from askcause.questions.results import from_network, from_sample
+from askcause.report.result import Row
 
 GRID_SHARES = tuple(share / 20 for share in range(1, 20))
 ICE_CURVES = 40
@@ -56,7 +58,10 @@ def _response(question: Response, sample: Sample) -> ResponseResult:
         else _levels(treatment_values(sample.rows, question.treatments), question)
     )
     technique = fit_technique(sample, arms)
-    curves = [_curve(technique, group, banded=continuous and len(arms) > 1) for group in sample.groups]
+    curves, means = zip(
+        *(_curve(technique, group, banded=continuous and len(arms) > 1) for group in sample.groups),
+        strict=True,
+    )
     table = [row for at_one_arm in zip(*curves, strict=True) for row in at_one_arm]
     method = [*technique.method, *(_keep_within_bounds(table) if sample.event is not None else [])]
     if any(row.get("band_low") is not None for row in table):
@@ -69,6 +74,9 @@ def _response(question: Response, sample: Sample) -> ResponseResult:
         continuous=continuous,
         ice=_ice(technique),
         doses=_histogram(sample) if continuous else None,
+        extremes=_extremes(curves, means, sample.settings.confidence, sample.event, of_doses=continuous)
+        if sample.plan.has_effect
+        else None,
         fitted=technique,
     )
 
@@ -82,7 +90,37 @@ def exact_response(question: Response, network: KnownNetwork) -> ResponseResult:
         for world, arm in enumerate(arms)
         for group, means in groups
     ]
-    return ResponseResult(**from_network(question, outcome, rows))
+    curves = [rows[place :: len(groups)] for place in range(len(groups))]
+    best = _extremes(curves, [None] * len(curves), 1, outcome.event, of_doses=False)
+    return ResponseResult(**from_network(question, outcome, rows), extremes=best)
+
+
+def _extremes(
+    curves: Sequence[Sequence[Row]],
+    means: Sequence[Sequence[Estimate] | None],
+    confidence: float,
+    event: Value | None,
+    *,
+    of_doses: bool,
+) -> pl.DataFrame | None:
+    """Each group's records, which then name rows by their place in the whole table."""
+    if len(curves[0]) < 2:
+        return None
+    records = [
+        record | {"group": group}
+        for group, (rows, own) in enumerate(zip(curves, means, strict=True))
+        for record in extremes(rows, own, confidence, of_doses=of_doses)
+    ]
+    places, bounds = ("best", "below", "above"), ("conf_low", "conf_high")
+    types = dict.fromkeys(places, pl.Int64) | dict.fromkeys(bounds, pl.Float64)
+    return (
+        pl.DataFrame(records, schema_overrides=types, infer_schema_length=None)
+        .with_columns(
+            pl.col(*places, "rivals") * len(curves) + pl.col("group"),
+            pl.col(*bounds) if event is None else pl.col(*bounds).clip(0, 1),
+        )
+        .drop("group")
+    )
 
 
 def _levels(values: Mapping[str, Sequence[Value]], question: Response) -> tuple[Arm, ...]:
@@ -112,8 +150,10 @@ def _grid(sample: Sample, name: str) -> list[float]:
     return [*common.tolist(), *grid.tolist()]
 
 
-def _curve(technique: Technique, group: Group, *, banded: bool) -> list[dict[str, Any]]:
-    """The rows of one group."""
+def _curve(
+    technique: Technique, group: Group, *, banded: bool
+) -> tuple[list[dict[str, Any]], list[Estimate]]:
+    """The rows of one group, and their estimates."""
     sample = technique.sample
     confidence = sample.settings.confidence
     means = [one for arm in technique.arms for one in technique.means(group, [arm]) or ()]
@@ -134,7 +174,7 @@ def _curve(technique: Technique, group: Group, *, banded: bool) -> list[dict[str
         for row, estimate in zip(rows, means, strict=True):
             band = interval(estimate, stricter)
             row |= {"band_low": band["conf_low"], "band_high": band["conf_high"]}
-    return rows
+    return rows, means
 
 
 def _honest(estimate: Estimate, technique: Technique, group: Group, arm: Arm) -> Estimate:

@@ -48,7 +48,7 @@ class ResponseView(View):
     def finding(self) -> str:
         if (plan := self.result.plan) and not plan.has_effect:
             return no_path(self.result, self._treatment, " at any value")
-        return with_cautions(self.result, self._found())
+        return with_cautions(self.result, " ".join([self._found(), *self._best()]))
 
     def _found(self) -> str:
         curves = self._curves()
@@ -63,6 +63,35 @@ class ResponseView(View):
         if self.result.exact:
             return told
         return f"{told} Chance alone spreads estimates apart, so the two ends tend to overstate the range."
+
+    def _best(self) -> list[str]:
+        """Where the outcome is highest, and where it is lowest if a dose turns there."""
+        highest, lowest = self.result.best("highest"), self.result.best("lowest")
+        if not highest or len(highest) > MOST_GROUPS_TOLD or len(self._curves()[0]) <= 2:
+            return []
+        told = []
+        for high, low in zip(highest, lowest, strict=True):
+            goal, row = ("lowest", low) if _is_peak(low) and not _is_peak(high) else ("highest", high)
+            group = conditions(group_of(self.result, row))
+            opening = f"where {group}, " * bool(group)
+            told.append(
+                sentence(f"{opening}it is {goal} at {shown(tupled(row['level']))}{self._doubt(row)}.")
+            )
+        return told
+
+    def _doubt(self, best: Row) -> str:
+        low, high, rivals = best["level_low"], best["level_high"], list(map(tupled, best["rivals"]))
+        if best["conf_low"] is None:
+            return ", with no interval for that"
+        if not self._continuous:
+            how = "ties with it" if self.result.exact else "may do as well"
+            return f", though {listed(rivals, 'or', most=5)} {how}" if rivals else ""
+        if low is None and high is None:
+            return ", but the data allow that to be at any value"
+        ends = f"{shown(low)} to {shown(high)}"
+        if low is None or high is None:
+            ends = f"{shown(high)} or less" if low is None else f"{shown(low)} or more"
+        return f" ({interval_name(self.result.confidence)} for that value: {ends})"
 
     def brief(self) -> Brief:
         return response_brief(self.result, self._curves(), self._whom({}))
@@ -80,7 +109,14 @@ class ResponseView(View):
         )
 
     def sections(self) -> list[Section]:
-        return plan_sections(self.result.plan)
+        result, many = self.result, len(self._curves()) > MOST_GROUPS_TOLD
+        rows = [
+            {name: shown(one) for name, one in group_of(result, row).items()}
+            | {"highest at": f"{shown(tupled(row['level']))}{self._doubt(row)}"}
+            for row in (result.best("highest") if many else ())
+        ]
+        best = [Section("The best value in each group", table=pl.DataFrame(rows))] if rows else []
+        return [*best, *plan_sections(result.plan)]
 
     def caption(self) -> str:
         table, name, notes = self.result.table, interval_name(self.result.confidence), []
@@ -95,6 +131,8 @@ class ResponseView(View):
             notes.append(
                 "Thin lines are the outcome model's predictions for a few rows drawn at random (ICE curves)."
             )
+        if any(map(_is_peak, self.result.best("highest"))):
+            notes.append(f"A ring marks a peak, and the level bar its {name}.")
         if self._continuous:
             notes.append("The bars below show where the rows lie.")
         return " ".join(notes)
@@ -168,6 +206,8 @@ class ResponseView(View):
             ordered = isinstance(rows[0]["level"], int | float)
             style = {"markersize": 8, "markeredgecolor": "white", "linestyle": "-" if ordered else "none"}
         axes.plot(x, column("estimate"), marker="o", color=colour, linewidth=2, label=name, zorder=4, **style)
+        if self._continuous and (best := self.result.best("highest")):
+            _mark_peak(axes, best[place], self._factor, colour)
         if (ice := self.result.ice) is not None:
             own = ice.filter(pl.col("row").is_in([row["position"] for row in rows]))
             lines = np.unique(own["prediction"].to_numpy().reshape(-1, len(rows)), axis=0)
@@ -253,3 +293,16 @@ class ResponseView(View):
     def _whom(self, row: Row) -> str:
         given = conditions({**(self.question.where or {}), **row.get("group", {})})
         return f"where {given}, " if given else ""
+
+
+def _is_peak(best: Row) -> bool:
+    return best["level_low"] is not None and best["level_high"] is not None
+
+
+def _mark_peak(axes: "Axes", best: Row, factor: int, colour: str) -> None:
+    if _is_peak(best):
+        height = factor * best["estimate"]
+        axes.plot(
+            [best["level_low"], best["level_high"]], [height] * 2, "|-", linewidth=1, color=colour, zorder=5
+        )
+        axes.plot(best["level"], height, "o", markersize=10, fillstyle="none", color=colour, zorder=5)

@@ -19,7 +19,7 @@ from askcause.fit.cells import CellMeans
 from askcause.identify.changes import idle_changes, turns_of
 from askcause.infer.changes.expectations import Turn
 from askcause.infer.changes.levers import Lever
-from askcause.infer.changes.reader import Reader
+from askcause.infer.uplift.reader import Reader
 from askcause.questions.results import from_network
 from askcause.questions.what_if.question import WhatIf, WhatIfResult
 from askcause.questions.what_if.scorer import Scorer

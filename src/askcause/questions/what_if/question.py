@@ -1,11 +1,12 @@
 """What `WhatIf` asks, and what it finds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar
 
 import polars as pl
 
+from askcause.core.errors import InputError
 from askcause.core.values import names_in
 from askcause.graph import Graph
 from askcause.identify.changes import identify_changes, idle_changes
@@ -42,6 +43,15 @@ class WhatIf(TreatmentQuestion):
     by: AnyVariables | None = None
     where: Conditions | None = None
     event: Event | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.changes, Mapping) and isinstance(self.where, Mapping):
+            for name in self.changes.keys() & self.where.keys():
+                raise InputError(
+                    f"{name!r} is named in both changes and where. Drop it from where: rows that already have "
+                    "a value stay as they are, and a shift's within keeps it from the rows beyond a limit."
+                )
+        super().__post_init__()
 
     @property
     def treatments(self) -> tuple[str, ...]:

@@ -14,10 +14,10 @@ from askcause.data import Table
 from askcause.data.columns import Column
 from askcause.data.layout import name_key
 from askcause.infer.changes.expectations import OPEN, Ends, Turn, chance_of_differing, expected
-from askcause.infer.changes.reader import Reader
 from askcause.infer.changes.regressions import Regression
-from askcause.infer.groups import spelled
 from askcause.infer.sample import Sample
+from askcause.infer.uplift.reader import Reader
+from askcause.questions.asked_rows import asked_rows, for_all_rows
 from askcause.questions.scoring import Scores
 
 
@@ -61,10 +61,7 @@ class Scorer:
             chances = ((one - ends[0]) / (ends[1] - ends[0]) for one in (now, then))
             low, high = chance_of_differing(*chances, happened=self._happened(table, self.outcome)[asked])
             found |= {"differs_low": low * touched, "differs_high": high * touched}
-        whole = np.full((len(found), len(asked)), np.nan)
-        whole[:, asked] = list(found.values())
-        scores = pl.DataFrame(dict(zip(found, whole, strict=True)), nan_to_null=True)
-        return Scores(scores, [*notices, *unseen, *self._beyond(values)])
+        return Scores(for_all_rows(found, asked), [*notices, *unseen, *self._beyond(values)])
 
     @property
     def _ends(self) -> Ends | None:
@@ -82,13 +79,7 @@ class Scorer:
 
     def _asked(self, frame: pl.DataFrame) -> tuple[Mask, list[Notice]]:
         """The rows that can be scored, and a warning for each kind that cannot."""
-        asked, notices = np.ones(frame.height, dtype=bool), []
-        for name, condition in self.where.items():
-            asked &= meets(frame[name], condition)
-        if not asked.all():
-            others = counted((~asked).sum(), "other row")
-            message = f"The question is about rows where {spelled(self.where)}, so {others} got no scores."
-            notices.append(Notice("scoring", message))
+        asked, notices = asked_rows(frame, self.where)
         for column in (lever.column for turn in self.turns for lever in turn.levers):
             if (unknown := asked & np.isnan(column.encode(frame[column.name]))).any():
                 met = [

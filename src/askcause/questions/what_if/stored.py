@@ -13,7 +13,8 @@ from askcause.fit.stored import CustomModelError, StoredModel, read_model, store
 from askcause.fit.trees import Finite, Position
 from askcause.infer.changes.expectations import Turn
 from askcause.infer.changes.levers import Lever
-from askcause.infer.changes.reader import StoredReader, read_reader, stored_reader
+from askcause.infer.uplift.stored import read_reader, stored_reader
+from askcause.questions.asked_rows import read_conditions
 from askcause.questions.what_if.scorer import Scorer
 
 
@@ -39,7 +40,7 @@ class _Outcome(Struct):
 
 
 class _Scorer(Struct):
-    reader: StoredReader
+    reader: Any
     turns: Annotated[list[_Turn], Meta(min_length=1)]
     where: dict[str, Any]
     outcome: _Outcome | None
@@ -66,11 +67,9 @@ def read_scorer(plain: Any) -> Scorer:
     stored = msgspec.convert(plain, _Scorer)
     reader, on = read_reader(stored.reader), stored.outcome
     turns = [_read_turn(turn, reader.columns) for turn in stored.turns]
-    where = {name: from_tagged(one) for name, one in stored.where.items()}
+    where = read_conditions(stored.where, reader)
     outcome = on and Column(on.name, on.kind, from_tagged(on.levels), on.reading)
     scorer = Scorer(reader, turns, where, outcome, from_tagged(stored.event), stored.has_effect)
-    if not where.keys() <= set(scorer.names):
-        raise ValueError("its conditions name columns that its models lack")
     for turn in turns:  # models that do not fit the columns fail here, and not in use
         turn.now(np.array([reader.usual]))
     return scorer

@@ -11,7 +11,7 @@ from askcause.core.style import BLUE, FAINT, GREY, drawing
 from askcause.core.words import label, listed
 from askcause.questions.what_if.question import WhatIf, WhatIfResult
 from askcause.report import phrases
-from askcause.report.brief import Bar, Brief, change_chart, in_counts, quantity, sign_of
+from askcause.report.brief import Bar, Brief, change_chart, in_counts, level_chart, quantity, sign_of
 from askcause.report.phrases import conditions, group_of, outcome, outcome_level, sentence
 from askcause.report.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.report.result import Row
@@ -55,16 +55,25 @@ class WhatIfView(View):
         signs = {sign_of(row) for row in rows}
         deed = "make no clear difference to" if signs == {0} else "have mixed or unclear effects on"
         deed = {(1,): "raise", (-1,): "lower"}.get(tuple(signs), deed)
-        stakes = ""
-        if len(rows) == 1 and signs != {0}:
-            cases = in_counts(result, rows[0], rows[0]["n"])
-            stakes = f"It would go {self._from_to(rows[0])}{f': {cases}' * bool(cases)}."
+        charts = [change_chart(result, [Bar.of(self._name(row), row) for row in rows[:MOST_DRAWN]])]
+        if len(rows) == 1:
+            levels = [Bar("As it is", rows[0]["mean_now"]), Bar("After the changes", rows[0]["mean_then"])]
+            charts.insert(0, level_chart(result, levels))
         return Brief(
             sentence(f"{self._whom}having {self._changes} would {deed} {quantity(result)}."),
-            stakes,
+            self._stakes(rows[0]) if len(rows) == 1 else "",
             clear=None if result.exact else len(signs) == 1 and signs != {0},
-            chart=change_chart(result, [Bar.of(self._name(row), row) for row in rows[:MOST_DRAWN]]),
+            chart=charts,
         )
+
+    def _stakes(self, row: Row) -> str:
+        if sign_of(row):
+            cases = in_counts(self.result, row, row["n"])
+            return f"It would go {self._from_to(row)}{f': {cases}' * bool(cases)}."
+        if not row["std_error"]:
+            return ""
+        low = phrases.change(self.result, row["conf_low"], unit=False)
+        return f"The change could be anything from {low} to {phrases.change(self.result, row['conf_high'])}."
 
     def sections(self) -> list[Section]:
         paragraphs = [
