@@ -12,9 +12,12 @@ from askcause.core.words import counted, label, listed, shown
 from askcause.graph.model import Edge, MixedGraph
 from askcause.graph.picture import plot_graph
 from askcause.identify.plans import GRAPH_IS_RIGHT
+from askcause.questions.attribution.brief import attribution_brief
 from askcause.questions.attribution.question import AttributionResult
+from askcause.report.brief import Brief
 from askcause.report.phrases import change, change_axis, outcome, outcome_level, sentence
 from askcause.report.plots import draw_beeswarm, height_for, label_rows
+from askcause.report.tables import Unit
 from askcause.report.view import Section, View
 
 if TYPE_CHECKING:
@@ -54,6 +57,12 @@ class AttributionView(View):
         if idle := [name for name, size in sizes if not size]:
             finding += f" {listed(idle)} {'gets' if len(idle) == 1 else 'get'} exactly 0."
         return finding + f" These explain the model, and need not be effects on {on}." * (kind != "do")
+
+    def brief(self) -> Brief:
+        return attribution_brief(self.result)
+
+    def units(self) -> Mapping[str, Unit]:
+        return {**super().units(), "direct": "change", "indirect": "change"}
 
     @property
     def _drawn(self) -> bool:

@@ -10,6 +10,7 @@ from askcause.core.words import wrapped
 from askcause.graph.model import MixedGraph, Path
 from askcause.graph.picture import plot_graph
 from askcause.graph.surgery import restricted
+from askcause.questions.audit.brief import audit_brief
 from askcause.questions.audit.plot import MOST_DRAWN, plot_audit
 from askcause.questions.audit.question import AuditResult
 from askcause.questions.audit.reasons import UNSETTLED
@@ -17,6 +18,7 @@ from askcause.questions.audit.wording import audit_finding, is_starred, misleadi
 from askcause.questions.drivers.labels import contrast, sides
 from askcause.questions.drivers.view import cut_short, in_units, plans_sections, said_of, with_shared_cautions
 from askcause.report import phrases
+from askcause.report.brief import Brief
 from askcause.report.tables import text_table
 from askcause.report.text import section_text
 from askcause.report.view import Section, View
@@ -52,6 +54,9 @@ class AuditView(View):
 
     def finding(self) -> str:
         return with_shared_cautions(self.result, audit_finding(self.result))
+
+    def brief(self) -> Brief:
+        return audit_brief(self.result)
 
     def plot(self) -> "Figure":
         return plot_audit(self.result)
