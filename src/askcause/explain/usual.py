@@ -11,6 +11,8 @@ from askcause.core.kinds import Floats
 from askcause.data.columns import Column, encode
 from askcause.explain.predictor import Connection, Predictor
 from askcause.fit.boosting import repeatable
+from askcause.fit.forest import Forest
+from askcause.fit.task import logistic
 
 _HELD_OUT = 0.2
 _MOST_ROUNDS, _PATIENCE = 500, 20
@@ -39,8 +41,14 @@ def usual_model(
     # Rounding breaks ties between splits, so the trees are grown on one coding whichever value is the event.
     shift, sign = (1, -1) if binary and target[0] else (0, 1)
     booster = _fit(encode(frame, columns), categorical, shift + sign * target, weights, counts, binary, seed)
+    forest = Forest.of(booster)
+
+    def outputs(rows: pl.DataFrame) -> Floats:
+        sums = forest.sums(encode(rows, columns))
+        return logistic(sign * sums) if binary else sums
+
     connection = Connection(
-        outputs=lambda rows: shift + sign * booster.predict(encode(rows, columns), num_threads=1),
+        outputs=outputs,
         tree_shap=lambda rows: (
             sign * booster.predict(encode(rows, columns), pred_contrib=True, num_threads=1)
         ),

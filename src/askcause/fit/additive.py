@@ -85,16 +85,16 @@ def additive_lines(features: Features, columns: Sequence[int]) -> list[Floats]:
 
 @dataclass(frozen=True, eq=False)
 class Span:
-    """Weighted least squares on some regressors, held as blocks of orthonormal rows in single precision."""
+    """Weighted least squares on some regressors, held as orthonormal rows in single precision."""
 
     root_weight: Floats
-    blocks: tuple[Floats, ...] = ()
+    basis: Floats
 
     @classmethod
     def of(cls, lines: Sequence[Floats], weight: Floats) -> "Span":
         """With an intercept."""
         intercept = np.sqrt(weight / weight.sum()).astype(np.float32)[None]
-        return cls(np.sqrt(weight), (intercept,)).including(lines)
+        return cls(np.sqrt(weight), intercept).including(lines)
 
     def including(self, lines: Sequence[Floats]) -> "Span":
         if not len(lines):
@@ -104,7 +104,8 @@ class Span:
         self._project_out(new)
         sizes, directions = np.linalg.eigh(new @ new.T)
         kept = sizes > 1e-5
-        return Span(self.root_weight, (*self.blocks, (directions[:, kept] / np.sqrt(sizes[kept])).T @ new))
+        added = (directions[:, kept] / np.sqrt(sizes[kept])).T @ new
+        return Span(self.root_weight, np.vstack([self.basis, added]))
 
     def residuals(self, lines: Floats | Sequence[Floats]) -> Floats:
         """Times the root of the weights, so that plain products of them are weighted ones."""
@@ -116,6 +117,5 @@ class Span:
         return weighted
 
     def _project_out(self, lines: Floats) -> Floats:
-        for block in self.blocks:
-            lines -= np.dot((block @ lines.T).T, block)
+        lines -= (self.basis @ lines.T).T @ self.basis
         return lines

@@ -21,6 +21,9 @@ DECAY = 1.5
 MOST_SHARED_ROWS = 250_000
 FURTHEST = 4  # standard deviations
 
+# Once a block so large has been freed, glibc reuses smaller ones instead of asking the system for each anew.
+np.empty(31_000_000, np.uint8)
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -85,9 +88,12 @@ class Basis:
         part._source = (self, rows) if len(self.values) <= MOST_SHARED_ROWS else None
         return part
 
-    def design(self, terms: Sequence[Term]) -> Floats:
-        """The design matrix, transposed: one row for each coefficient."""
-        matrix: Floats = np.empty((total_width(terms), len(self.values)), self.precision)
+    def design(self, terms: Sequence[Term], space: Floats | None = None) -> Floats:
+        """The design matrix, transposed: one row for each coefficient. It is put in `space` if it fits."""
+        width = total_width(terms)
+        if space is None or len(space) < width:
+            space = np.empty((width, len(self.values)), self.precision)
+        matrix = space[:width]
         end = 0
         for term in terms:
             start, end = end, end + term.width

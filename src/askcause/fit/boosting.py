@@ -8,6 +8,7 @@ import numpy as np
 
 from askcause.core.kinds import Floats, Ints
 from askcause.fit.basis import groups_of
+from askcause.fit.forest import Forest
 from askcause.fit.task import Features, Fold, Task, evenly, logistic
 from askcause.fit.threads import side_by_side
 
@@ -15,14 +16,14 @@ if TYPE_CHECKING:
     from lightgbm import Booster, Dataset
 
 TREES_A_ROUND = 10
-TRIAL_TREES, TRIAL_FOLDS = 3, 5
+TRIAL_TREES, MOST_TRIAL_FOLDS, ENOUGH_TRIAL_ROWS = 3, 5, 30_000
 MOST_ROUNDS = 100
 PATIENCE = 3
 LEAST_GAIN = 2e-4
 MOST_JUDGING_ROWS = 500_000
 
 
-def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["Booster | None"]:
+def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list[Forest | None]:
     """Trees for each fold that correct its `starts`, or None where no tree helps.
 
     All folds stop together, at their least total held-out loss. That one number is all that they share.
@@ -55,10 +56,12 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
 
     judges = [_judge(fold) for fold in folds]
     without = list(map(_loss, itertools.repeat(task), judges, starts))
-    boosters = side_by_side(planted, folds[:TRIAL_FOLDS], judges, starts)
-    if loss_with(TRIAL_TREES) > sum(without[:TRIAL_FOLDS]) * (1 - LEAST_GAIN * TRIAL_TREES / TREES_A_ROUND):
+    held = np.cumsum([judge.held_weight(task.weight).sum() for judge in judges[:MOST_TRIAL_FOLDS]])
+    tried = 1 + int(np.count_nonzero(held[:-1] < ENOUGH_TRIAL_ROWS))
+    boosters = side_by_side(planted, folds[:tried], judges, starts)
+    if loss_with(TRIAL_TREES) > sum(without[:tried]) * (1 - 1 / held[tried - 1]):  # less than one row's loss
         return [None] * len(folds)
-    boosters += side_by_side(planted, *(each[TRIAL_FOLDS:] for each in (folds, judges, starts)))
+    boosters += side_by_side(planted, folds[tried:], judges[tried:], starts[tried:])
     losses, best = [sum(without)], 0
     while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS and losses[-1] <= losses[0]:
         losses.append(loss_with(len(losses) * TREES_A_ROUND))
@@ -66,8 +69,7 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list["
             best = len(losses) - 1
     if not best:
         return [None] * len(folds)
-    texts = [booster.model_to_string(num_iteration=best * TREES_A_ROUND) for booster in boosters]
-    return [lightgbm.Booster(model_str=text) for text in texts]
+    return [Forest.of(booster, best * TREES_A_ROUND) for booster in boosters]
 
 
 def repeatable(seed: int) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from askcause.fit.calibration import Calibrated, calibrate
 from askcause.fit.cells import CellMeans, fit_cell_means
 from askcause.fit.custom import MOST_TRAINING_ROWS, CustomLearner
 from askcause.fit.folds import folds_and_repeats, lies_within, split
+from askcause.fit.memory import Memory
 from askcause.fit.task import Deriving, Features, Fold, Model, Task
 from askcause.fit.threads import one_blas_thread, side_by_side
 
@@ -66,7 +67,7 @@ class Fit:
 
 def predict_together(models: Sequence[Model], values: Floats) -> Floats:
     with one_blas_thread():
-        return np.asarray(np.mean(side_by_side(lambda model: model.predict(values), models), axis=0))
+        return np.asarray(sum(side_by_side(lambda model: model.predict(values), models))) / len(models)
 
 
 class CrossFitter:
@@ -81,6 +82,7 @@ class CrossFitter:
         seed: int,
         folds: int | None = None,
         groups: Sequence[Ints] = (),
+        memory: Memory | None = None,
     ) -> None:
         """With `folds`, the rows are split just once into so many: quicker, for work that takes many fits.
 
@@ -92,7 +94,7 @@ class CrossFitter:
         self.weight = count if np.array_equal(count, weight) else weight * (count.sum() / weight.sum())
         nested = cluster is not None and any(lies_within(group, cluster, count) for group in groups)
         self.cluster, self.within_clusters, self._groups = None if nested else cluster, nested, groups
-        self.learner = learner
+        self.learner, self._memory = learner, memory or Memory()
         self.seed = seed
         self._folds_and_repeats = (folds, 1) if folds else folds_and_repeats(count.sum())
         self._used_folds = False
@@ -160,7 +162,7 @@ class CrossFitter:
         if self.learner:
             return self.learner.fit(task, self.folds)
         with one_blas_thread():
-            return default.fit_default(task, self.folds)
+            return self._memory.recall(default.fit_default, task, self.folds)
 
     def cells_by_fold(self, features: Features, target: Floats, weight: Floats | Mask) -> Fit | None:
         """Cell means for each fold, made without it; None unless every cell is well filled."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,13 +9,11 @@ from askcause.core.kinds import Floats
 from askcause.core.tasks import as_tasks
 from askcause.fit.basis import WAVES, Basis, choose_terms, coarser, groups_of, shapes_of, tamed
 from askcause.fit.boosting import boost
+from askcause.fit.forest import Forest
 from askcause.fit.linear import Linear, fit_linear, most_columns
 from askcause.fit.products import WAVES_IN_A_PRODUCT
 from askcause.fit.task import Fold, Task, evenly, logistic
 from askcause.fit.threads import side_by_side
-
-if TYPE_CHECKING:
-    from lightgbm import Booster
 
 DESCRIPTION = "a penalised linear model with curves and products, corrected by early-stopped LightGBM"
 MOST_LINEAR_ROWS = 250_000
@@ -25,18 +22,18 @@ HUGE_TABLE = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Boosted:
-    """`shift + scale * (linear + trees)` is the mean or, for a binary target, the log-odds."""
+    """`shift + scale * (linear + forest)` is the mean or, for a binary target, the log-odds."""
 
     linear: Linear
-    trees: "Booster | None"
+    forest: Forest | None
     binary: bool
     shift: float
     scale: float
 
     def predict(self, values: Floats) -> Floats:
         scores = self.linear.score(values)
-        if self.trees is not None:
-            scores += np.asarray(self.trees.predict(values, raw_score=True, num_threads=1))
+        if self.forest is not None:
+            scores += self.forest.sums(values)
         scores = self.shift + self.scale * scores
         return logistic(scores) if self.binary else scores
 
@@ -69,8 +66,8 @@ def fit_default(task: Task, folds: Sequence[Fold]) -> list[Boosted]:
     here = map if len(task.target) > HUGE_TABLE else side_by_side
     linears, starts = zip(*as_tasks(linear_part, folds, here=here), strict=True)
     basis = Basis(basis.values)  # frees the waves
-    [trees] = as_tasks(boost, [standard], [folds], [starts])
-    return [Boosted(*parts, task.binary, shift, scale) for parts in zip(linears, trees, strict=True)]
+    [forests] = as_tasks(boost, [standard], [folds], [starts])
+    return [Boosted(*parts, task.binary, shift, scale) for parts in zip(linears, forests, strict=True)]
 
 
 def _standardised(task: Task) -> tuple[float, float, Task]:

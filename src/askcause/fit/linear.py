@@ -24,7 +24,7 @@ IDLE = 0.05  # degrees of freedom
 SMALL_CHANGE = 1.0  # of any row's log-odds
 SEPARATED = 0.1  # the furthest that any row's probability is from what happened
 ROWS_MULTIPLIED_AT_ONCE = 1_024  # so that they stay in the processor's cache
-ROWS_SCORED_AT_ONCE = 16_384
+ROWS_SCORED_AT_ONCE = 8_192
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,8 @@ def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequenc
 
     They may call for products of `factors`. A numeric target should have a spread near 1.
     """
-    ridge, most = _Ridge(task, basis), most_columns(len(task.target))
+    most = most_columns(len(task.target))
+    ridge = _Ridge(task, basis, most)
     ridge.fit(terms, steps=4)
     for _ in range(SEARCHES):
         kept, residual = ridge.working_terms(), task.target - ridge.fitted()
@@ -73,8 +74,10 @@ def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequenc
 class _Ridge:
     """Penalised Newton steps, with updates of the penalties between them. Each fit starts from the last."""
 
-    def __init__(self, task: Task, basis: Basis) -> None:
+    def __init__(self, task: Task, basis: Basis, most: int) -> None:
         self.task, self.basis = task, basis
+        # Fresh memory is slow to touch, so one design is written over another.
+        self.space: Floats = np.empty((most * 3 // 2, len(task.target)), np.float32)
         self.terms: tuple[Term, ...] = ()
         self.coefficients = self.variance = self.freedom = self.intercepts = np.empty(0)
         self.noise, self.gram, self.curvature = 1.0, np.empty((0, 0)), task.weight
@@ -97,7 +100,7 @@ class _Ridge:
         learnt, earlier = dict(zip(self.terms, self.variance, strict=True)), self._earlier_places(terms)
         first = [FREE_VARIANCE if term.role == "free" else FIRST_VARIANCE for term in terms]
         self.terms, self.variance = tuple(terms), np.array(list(map(learnt.get, terms, first)))
-        matrix, target, weight = self.basis.design(terms), self.task.target, self.task.weight
+        matrix, target, weight = self.basis.design(terms, self.space), self.task.target, self.task.weight
         for step in range(steps):
             fitted = self.fitted()
             if self.moved:  # the Gram matrix is the costly part, and an old one leads to the same fit

@@ -4,16 +4,22 @@ import numpy as np
 
 from askcause.core.kinds import Floats, Ints
 
-FEW_EDGES = 64
-FEWEST_ROWS = 500
+FEW_EDGES, FEW_VALUES = 255, 64
+FEWEST_ROWS = 2_000
+ROWS_AT_ONCE = 16_384  # so that they stay in the processor's cache
+GLANCE = 200  # rows
 
 
 def places_among(edges: Floats, x: Floats) -> Ints:
     """`np.searchsorted` for edges with no NaN. Comparing with each of a few is faster than bisecting."""
     if len(edges) > FEW_EDGES or len(x) < FEWEST_ROWS:
         return np.searchsorted(edges, x)
-    not_passed = (np.ascontiguousarray(x) <= edges[:, None]).view(np.uint8)
-    return np.asarray(len(edges) - not_passed.sum(axis=0, dtype=np.uint8), np.int64)
+    places = np.empty(len(x), np.int64)
+    for start in range(0, len(x), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        not_passed = (np.ascontiguousarray(x[rows]) <= edges[:, None]).view(np.uint8)
+        places[rows] = len(edges) - not_passed.sum(axis=0, dtype=np.uint8)
+    return places
 
 
 def interpolated(x: Floats, points: Floats, heights: Floats) -> Floats:
@@ -28,7 +34,7 @@ def interpolated(x: Floats, points: Floats, heights: Floats) -> Floats:
 
 def ranked(x: Floats) -> tuple[Floats, Ints]:
     """The distinct values in order, with any NaN last, and each row's place among them."""
-    if len(np.unique(x[:: len(x) // FEWEST_ROWS + 1])) > FEW_EDGES:
+    if len(np.unique(x[:: len(x) // GLANCE + 1])) > FEW_VALUES:
         return np.unique(x, return_inverse=True)
     distinct = np.unique(x)
     return distinct, places_among(distinct[~np.isnan(distinct)], x)

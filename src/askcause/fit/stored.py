@@ -10,9 +10,10 @@ from askcause.fit.basis import Shape, Term, total_width
 from askcause.fit.cells import CellMeans
 from askcause.fit.default import Boosted
 from askcause.fit.derived import Calendar, Derived, Form, Grouping, Input, Part, Rule
+from askcause.fit.forest import Forest
 from askcause.fit.linear import Linear
 from askcause.fit.task import Deriving, Model
-from askcause.fit.trees import Finite, Position, Trees, parsed_trees
+from askcause.fit.trees import Finite, Position, Trees
 
 MOST_DENSE_COEFFICIENTS = 10_000
 MOST_DERIVED = 1_000
@@ -96,7 +97,7 @@ def stored_model(model: Model) -> StoredModel:
     if not isinstance(model, Boosted):
         raise CustomModelError
     terms = [_Term(list(map(_stored_shape, term.shapes))) for term in model.linear.terms]
-    trees = msgspec.convert(parsed_trees(model.trees.model_to_string()), Trees) if model.trees else None
+    trees = model.forest.trees if model.forest else None
     return _Boosted(terms, model.linear.coefficients.tolist(), trees, model.binary, model.shift, model.scale)
 
 
@@ -121,9 +122,9 @@ def read_model(stored: StoredModel, width: int) -> Model:
         or (stored.trees and stored.trees.features != inputs)
     ):
         raise ValueError("a model's parts do not match")
-    trees = stored.trees.booster() if stored.trees else None
+    forest = Forest(stored.trees) if stored.trees else None
     model = Boosted(
-        Linear(terms, np.array(stored.coefficients)), trees, stored.binary, stored.shift, stored.scale
+        Linear(terms, np.array(stored.coefficients)), forest, stored.binary, stored.shift, stored.scale
     )
     return Deriving(model, stored.treatments, derived) if derived else model
 

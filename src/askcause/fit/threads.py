@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -23,15 +23,18 @@ def side_by_side(work: Callable[..., Outcome], *arguments: Iterable[Any]) -> lis
 
 def one_blas_thread() -> AbstractContextManager[Any]:
     """Threaded matrix products add in an order that depends on the number of threads."""
-    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
+    pools = _blas_pools()
+    if all(pool.num_threads == 1 for pool in pools.lib_controllers):
+        return nullcontext()
+    limit: AbstractContextManager[Any] = pools.limit(limits=1)
     return limit
 
 
 @cache
-def _thread_pools() -> Any:
+def _blas_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _threads() -> int:

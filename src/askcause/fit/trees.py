@@ -1,17 +1,17 @@
-"""Boosted trees as plain arrays. LightGBM trusts a model's text, so that is written from checked ones."""
+"""Boosted trees as plain arrays, which are checked as they are read."""
 
 import itertools
 import sys
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, Literal
 
+import numpy as np
 from msgspec import Meta, Struct
 
-if TYPE_CHECKING:
-    from lightgbm import Booster
+from askcause.core.kinds import Floats, Mask
 
 MOST_FEATURES = 100_000
-_CATEGORICAL = 1
+MOST_LEAVES = 64
+_CATEGORICAL, _BLANKS_GO_LEFT, _MET_BLANKS = 1, 2, 8
 
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Position = Annotated[int, Meta(ge=0)]
@@ -22,17 +22,17 @@ class Tree(Struct):
 
     Attributes:
         threshold: The most that goes left or, for a categorical split, a position in `categories`.
-        decision: 1 if categorical, plus 2 if a blank goes left, plus 4 if 0 is the blank or 8 if NaN is.
+        decision: 1 if categorical, plus 2 if a blank goes left, plus 8 unless a blank is read as 0.
         left: A later split, or leaf `-1 - left`. So is `right`.
         categories: Sets of the codes that go left, as bits in 32-bit words.
     """
 
     feature: list[Position]
     threshold: list[Finite]
-    decision: list[Annotated[int, Meta(ge=0, le=11)]]
+    decision: list[Literal[0, 1, 2, 3, 8, 9, 10, 11]]
     left: list[int]
     right: list[int]
-    leaves: list[Finite]
+    leaves: Annotated[list[Finite], Meta(max_length=MOST_LEAVES)]
     categories: list[Annotated[list[Annotated[int, Meta(ge=0, lt=2**32)]], Meta(min_length=1)]]
 
     def __post_init__(self) -> None:
@@ -53,6 +53,24 @@ class Tree(Struct):
             ):
                 raise ValueError("a tree's split lacks its categories")
 
+    def edges(self, split: int) -> list[float]:
+        """The values just above which a split may send rows another way."""
+        if self.decision[split] & _CATEGORICAL:
+            return [edge for code in self._codes(split) for edge in (code - 1, code)]
+        return [self.threshold[split]]
+
+    def goes_left(self, split: int, x: Floats) -> Mask:
+        decision, threshold = self.decision[split], self.threshold[split]
+        if decision & _CATEGORICAL:
+            return np.isin(x, self._codes(split))
+        blanks_too = decision & _BLANKS_GO_LEFT if decision & _MET_BLANKS else threshold >= 0
+        return ~(x > threshold) if blanks_too else x <= threshold
+
+    def _codes(self, split: int) -> list[int]:
+        words = np.array(self.categories[int(self.threshold[split])], "<u4")
+        codes: list[int] = np.flatnonzero(np.unpackbits(words.view(np.uint8), bitorder="little")).tolist()
+        return codes
+
 
 class Trees(Struct):
     """The sum of the leaves that a row of so many `features` reaches."""
@@ -63,20 +81,6 @@ class Trees(Struct):
     def __post_init__(self) -> None:
         if any(feature >= self.features for tree in self.trees for feature in tree.feature):
             raise ValueError("a tree reads a column that its model lacks")
-
-    def booster(self) -> "Booster":
-        import lightgbm
-
-        head: dict[str, Iterable[object]] = {
-            "num_class": [1],
-            "num_tree_per_iteration": [1],
-            "label_index": [0],
-            "max_feature_idx": [self.features - 1],
-            "feature_names": [f"Column_{at}" for at in range(self.features)],
-            "feature_infos": ["none"] * self.features,
-        }
-        blocks = [f"Tree={at}\n{_lines(_fields(tree))}" for at, tree in enumerate(self.trees)]
-        return lightgbm.Booster(model_str="\n\n".join([f"tree\n{_lines(head)}", *blocks, "end of trees\n"]))
 
 
 def parsed_trees(text: str) -> dict[str, Any]:
@@ -102,22 +106,3 @@ def _parsed(tree: dict[str, list[str]]) -> dict[str, Any]:
         "leaves": [float(text) for text in tree["leaf_value"]],
         "categories": [words[start:end] for start, end in itertools.pairwise(whole("cat_boundaries"))],
     }
-
-
-def _fields(tree: Tree) -> dict[str, Iterable[object]]:
-    return {
-        "num_leaves": [len(tree.leaves)],
-        "num_cat": [len(tree.categories)],
-        "split_feature": tree.feature,
-        "threshold": tree.threshold,
-        "decision_type": tree.decision,
-        "left_child": tree.left,
-        "right_child": tree.right,
-        "leaf_value": tree.leaves,
-        "cat_boundaries": itertools.accumulate(map(len, tree.categories), initial=0),
-        "cat_threshold": itertools.chain(*tree.categories),
-    }
-
-
-def _lines(fields: Mapping[str, Iterable[object]]) -> str:
-    return "".join(f"{key}={' '.join(map(str, values))}\n" for key, values in fields.items())

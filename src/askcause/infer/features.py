@@ -15,6 +15,7 @@ from askcause.data.columns import Column
 from askcause.data.rows import Rows
 from askcause.fit import Features
 from askcause.fit.derived import Calendar, Derived, Grouping, Input, Part, Rule, within
+from askcause.fit.memory import Memory
 from askcause.fit.search import derive
 from askcause.infer.weighted import normal_scores
 
@@ -73,7 +74,12 @@ class Derivation:
 
     @classmethod
     def of(
-        cls, rows: Rows, assigned: Mapping[str, Sequence[str]], outcome: Floats, seed: int
+        cls,
+        rows: Rows,
+        assigned: Mapping[str, Sequence[str]],
+        outcome: Floats,
+        seed: int,
+        memory: Memory | None = None,
     ) -> "Derivation":
         """`assigned` gives each treatment, or instrument, with the covariates that it may depend on."""
         names = list(dict.fromkeys(name for covariates in assigned.values() for name in covariates))
@@ -85,7 +91,9 @@ class Derivation:
                 continue
             dates = dates_among(rows, covariates)
             features, targets = features_of(rows, covariates), treatment_scores(rows, name)
-            found, sharp = derive(features, dates, targets, outcome, rows.independent, rows.cluster, seed)
+            found, sharp = (memory or Memory()).recall(
+                derive, features, dates, targets, outcome, rows.independent, rows.cluster, seed
+            )
             derived += within(found, dict(enumerate(map(names.index, covariates))))
             findings += [f"{name} changes sharply where {spelled_rule(rule, columns)}." for rule in sharp]
         derived = list(dict.fromkeys(derived))

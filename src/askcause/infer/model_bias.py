@@ -84,7 +84,7 @@ def _grids(features: Features, columns: Sequence[int], size: float) -> Iterator[
                 if features.categories[column]:
                     bins = spans[column] if spans[column] <= room or width == 1 else 1
                 if (column, bins) not in coarser:
-                    coarser[column, bins] = finest[column] * bins // spans[column]
+                    coarser[column, bins] = (np.arange(spans[column]) * bins // spans[column])[finest[column]]
                 cell, room = cell * bins + coarser[column, bins], room / bins
             yield grid, cell
 

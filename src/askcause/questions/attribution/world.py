@@ -67,9 +67,9 @@ class Shift:
     least: float
     greatest: float
 
-    def noise(self, own: Floats, state: State, uniform: Floats) -> Floats:
-        """What makes each row come out as `own`."""
-        return np.column_stack([own, self.function(state)])
+    def noise(self, own: Floats, expected: Floats, uniform: Floats) -> Floats:
+        """What makes each row come out as `own`, where the function gives `expected`."""
+        return np.column_stack([own, expected])
 
     def value(self, state: State, noise: Floats) -> Floats:
         own, expected = noise.T
@@ -85,10 +85,10 @@ class Choice:
 
     function: Function
 
-    def noise(self, own: Floats, state: State, uniform: Floats) -> Floats:
+    def noise(self, own: Floats, expected: Floats, uniform: Floats) -> Floats:
         """The point at `uniform`, from 0 to 1, along the stretch of each row's `own` value."""
-        probabilities, at = self.function(state), (np.arange(len(own)), own.astype(np.int64))
-        return np.asarray(probabilities.cumsum(axis=1)[at] - uniform * probabilities[at])
+        at = np.arange(len(own)), own.astype(np.int64)
+        return np.asarray(expected.cumsum(axis=1)[at] - uniform * expected[at])
 
     def value(self, state: State, noise: Floats) -> Floats:
         passed = self.function(state).cumsum(axis=1)[:, :-1] < noise[:, None]
@@ -117,12 +117,10 @@ class World:
         columns = dict(zip(self.variables, np.ascontiguousarray(codes.T), strict=True))
         return {Slot(name, natural): columns[name] for name in columns for natural in (False, True)}
 
-    def noises(self, state: State, uniform: Floats) -> dict[str, Floats]:
-        """Each mechanism's noise in rows as they are. `uniform` has a column for each mechanism."""
-        return {
-            name: mechanism.noise(state[Slot(name)], state, drawn)
-            for (name, mechanism), drawn in zip(self.mechanisms.items(), uniform.T, strict=True)
-        }
+    def expected(self, codes: Floats) -> dict[str, Floats]:
+        """What each mechanism's function gives for rows as they are."""
+        state = self.state(codes)
+        return {name: mechanism.function(state) for name, mechanism in self.mechanisms.items()}
 
 
 class Modeller:
