@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 # Tests run side by side, so each gets one thread.
 PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(<D)/bin/pytest --numprocesses auto --dist loadfile
 
-.PHONY: demo app test test-slow test-oldest lint bench
+.PHONY: demo app test test-slow test-oldest lint docs pictures bench
 
 demo: .venv/with-core
 	$(BIN)/askcause demo
@@ -26,6 +26,13 @@ lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/with-docs
+	$(BIN)/mkdocs build
+	@echo "To read and search it: $(BIN)/mkdocs serve"
+
+pictures: .venv/with-test
+	$(BIN)/python docs/tools/examples.py
 
 bench: .venv-bench/with-bench
 	.venv-bench/bin/python benchmarks/run.py $(BENCH)

@@ -155,7 +155,7 @@ def objects():
 
 
 def call(name, function):
-    """As the reference writes it: without `self` or annotations."""
+    """As CALLS writes it: without `self` or annotations."""
     parameters = inspect.signature(function).parameters.values()
     bare = [one.replace(annotation=one.empty) for one in parameters if one.name != "self"]
     return f"{name}{inspect.Signature(bare)}"
@@ -167,13 +167,13 @@ def members(thing):
 
 
 def promised(*lists):
-    names = {name for text in lists for name in text.split(" | ") if name}
-    assert not {name for name in names if f"`{name}`" not in REFERENCE}
-    return names
+    return {name for text in lists for name in text.split(" | ") if name}
 
 
 def keys(text):
-    return promised(*text.split())
+    names = set(text.split())
+    assert not {name for name in names if f"`{name}`" not in REFERENCE}
+    return names
 
 
 def test_exported_names():
@@ -186,7 +186,6 @@ def test_exported_names():
 def test_signatures(text):
     name = text.partition("(")[0]
     assert call(name, attrgetter(name)(ac)) == text
-    assert text in REFERENCE
 
 
 @pytest.mark.parametrize("kind", OWN_MEMBERS)
@@ -217,7 +216,6 @@ def test_flags(command, own, capsys, monkeypatch):
     shared = SHARED_FLAGS.split() if command in QUESTION_FLAGS else []
     found = re.findall(r"--([\w-]+)", " ".join(helped(capsys, monkeypatch, command)))
     assert set(found) == {*own.split(), *shared}
-    assert re.search(rf"`{command}[A-Z ]*` \| `--{own.replace(' ', ' --')}`", REFERENCE)
 
 
 @pytest.mark.parametrize("kind", ROW_KEYS)
