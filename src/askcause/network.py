@@ -39,7 +39,7 @@ class Network:
         self._known = KnownNetwork.of(network, self.graph)
 
     def ask(self, question: Question) -> Answer:
-        """The exact answer to an `Effect`, a `Response`, a `Mediation` or `Drivers`."""
+        """The exact answer, where the question has one: it refuses the others, and names those it takes."""
         if not isinstance(question, Question) or not (exact := kind_of(question.title).exact):
             answered = listed(kind.question.__name__ for kind in kinds().values() if kind.exact)
             found = type(question).__name__ if isinstance(question, Question) else repr(question)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from askcause.cli import flags
 from askcause.cli.flags import QUESTION, flag
+from askcause.cli.outcome import UNTIMED, Timing
 from askcause.cli.output import PRINTED, Output
 from askcause.cli.predict import Out, answer_and_score
 from askcause.cli.source import Source
@@ -31,6 +32,7 @@ def what_if(
         ),
     ] = None,
     event: flags.Event = None,
+    timing: Timing = UNTIMED,
     by: flags.By = None,
     where: flags.Where = None,
     adjust: flags.Adjust = None,
@@ -43,7 +45,7 @@ def what_if(
     """
     question = WhatIf(
         read_changes(changes, within, source.variables),
-        on,
+        timing.outcome(on),
         by=source.names(by),
         where=flags.conditions(where, source.variables),
         event=event,

@@ -36,9 +36,10 @@ def _without(plan: Plan, exit_time: str, replan: Callable[[Adjust], Plan] | None
     if replan and plan.adjusts and exit_time not in plan.estimand.variables:
         with suppress(InputError):
             return replan(tuple(name for name in plan.covariates if name != exit_time))
+    named_in = "question" if exit_time in plan.estimand.variables else "graph"
     raise InputError(
         f"{exit_time} says when each row ended or was last seen, so it is part of the outcome, and cannot be "
-        f"changed or held fixed. Leave it out of the {'question' if exit_time in plan.estimand.variables else 'graph'}."
+        f"changed or held fixed. Leave it out of the {named_in}."
     )
 
 

@@ -304,8 +304,8 @@ def outcome_of(rows: Rows, name: str, event: Value | None) -> tuple[Floats, Valu
     if column.kind == "number" and isinstance(event, str) and as_number(event) is None:
         raise InputError(
             f"{name} is a number, so it has no event {event!r}. If it is how long each row was followed, and "
-            f"{event} says whether the row ended, ask about TimeTo({event!r}, time={name!r}, horizon=...), or "
-            f"on the command line --on {event} --time {name} --horizon N. Otherwise leave event out."
+            f"{event} says whether the row ended, ask about TimeTo({event!r}, time={name!r}, horizon=...), "
+            f"or on the command line --on {event} --time {name} --horizon N. Otherwise leave event out."
         )
     event = choose_event(name, column.levels, event)
     return as_numbers(rows.frame[name], event), event

@@ -21,7 +21,7 @@ from askcause.identify.censoring import with_censoring
 from askcause.identify.estimand import Estimand
 from askcause.identify.planner import identify
 from askcause.identify.plans import Plan
-from askcause.identify.problem import checked_adjust
+from askcause.identify.problem import Adjust, checked_adjust
 from askcause.infer.sample import Settings
 from askcause.questions import QUESTIONS
 from askcause.questions.arguments import Parameter, parameters_of
@@ -37,7 +37,7 @@ class Question(Spec):
             if one.name == "on" and one.takes != "outcome" and isinstance(self.arguments()["on"], TimeTo):
                 raise InputError(
                     f"{type(self).__name__} cannot take a TimeTo outcome. Ask for an Effect, a Response, an "
-                    "Uplift, a BestAction or Drivers; or use rows that were all followed equally long."
+                    "Uplift, a BestAction, a WhatIf or Drivers; or use rows that were followed equally long."
                 )
             object.__setattr__(self, one.name, one.checked(getattr(self, one.name)))
         _refuse_two_roles(self._roles())
@@ -45,7 +45,7 @@ class Question(Spec):
             if one.takes == "treatment" and isinstance(given := getattr(self, one.name), tuple):
                 raise InputError(
                     f"{type(self).__name__} takes one treatment, not {listed(given)}. "
-                    "Only Effect and Response take several."
+                    "Effect, Response, BestAction and WhatIf take several."
                 )
 
     @classmethod
@@ -92,12 +92,23 @@ class TreatmentQuestion(Question):
         """The variables that the answer is conditional on: `where`, `by` and `context`."""
         return self.estimand.given
 
+    def planned(self, graph: Graph, adjust: str | Iterable[str] = "optimal") -> Plan:
+        """Its plan, with all that an outcome which takes time adds to it."""
+        planner, adjust = partial(self._identified, graph), checked_adjust(adjust)
+        found = planner(adjust)
+        if isinstance(self.on, TimeTo):
+            return with_censoring(found, self.on, planner if isinstance(adjust, str) else None)
+        return found
+
+    def _identified(self, graph: Graph, adjust: Adjust) -> Plan:
+        return replace(identify(self.estimand, graph, adjust), question=self)
+
 
 def plan(question: Question, graph: object, *, adjust: str | Iterable[str] = "optimal") -> Plan:
     """How the graph answers a question. It needs no data.
 
     Args:
-        question: An `Effect`, `Response`, `Uplift` or `Mediation`.
+        question: An `Effect`, `Response`, `Uplift`, `BestAction`, `WhatIf` or `Mediation`.
         graph: A `Graph`, a graph file's path, graph text, or another library's graph.
         adjust: `optimal`, the valid set with the narrowest interval; `minimal`, one from which nothing can be
             dropped; or a list of columns, which is checked against the graph.
@@ -111,11 +122,7 @@ def plan(question: Question, graph: object, *, adjust: str | Iterable[str] = "op
             f"A plan answers a question about one intervention, such as Effect('Discount', on='Renewal'), "
             f"not {found}."
         )
-    planner, adjust = partial(identify, question.estimand, as_graph(graph)), checked_adjust(adjust)
-    found = planner(adjust)
-    if isinstance(question.on, TimeTo):
-        found = with_censoring(found, question.on, planner if isinstance(adjust, str) else None)
-    return replace(found, question=question)
+    return question.planned(as_graph(graph), adjust)
 
 
 @dataclass(frozen=True, eq=False)

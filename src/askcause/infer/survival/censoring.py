@@ -102,9 +102,8 @@ class Censoring:
             f"{counted(censored, 'row')} left before {deadline(self.spans.on)}. They count through {how}."
         ]
         if self._modelled and (raised := self._rows.count[self._followed < self._floor].sum()):
-            notes.append(
-                f"The chance of being followed was raised to {rounded(self._floor, 2)} in {counted(raised, 'row')}."
-            )
+            floor = rounded(self._floor, 2)
+            notes.append(f"The chance of being followed was raised to {floor} in {counted(raised, 'row')}.")
         return notes
 
     @cached_property
@@ -117,8 +116,8 @@ class Censoring:
         region = "" if lacking.all() else describe_region(rows, self._names, lacking)
         percent = rounded(100 * np.average(lacking, weights=rows.weight), 2)
         gap = (
-            f"Rows with under a {LEAST_FOLLOWED:.0%} chance of being followed to {deadline(self.spans.on)} make "
-            f"up {percent}% of those asked about{region and f', mostly where {region}'}."
+            f"Rows with under a {LEAST_FOLLOWED:.0%} chance of being followed to {deadline(self.spans.on)} "
+            f"make up {percent}% of those asked about{region and f', mostly where {region}'}."
         )
         return extrapolations([gap], "Choose an earlier horizon.")
 

@@ -82,8 +82,8 @@ class SpanReader:
         if not (event & (duration <= self.on.horizon)).any():
             first = f" The first does at {rounded(duration[event].min())}." if event.any() else ""
             raise InputError(
-                f"No row asked about has {self.on} {shown(self._chosen)} by {shown(self.on.horizon)}, so these "
-                f"rows cannot show what changes that.{first}"
+                f"No row asked about has {self.on} {shown(self._chosen)} by {shown(self.on.horizon)}, so "
+                f"these rows cannot show what changes that.{first}"
             )
         return Spans(self.on, duration, event, ~(blank | ongoing | event))
 
@@ -92,8 +92,8 @@ class SpanReader:
         if self._ongoing is None or not blank:
             return ()
         message = (
-            f"{self.on} is blank in {blank:,.0f} of {counted(rows.total, 'row')}. They count as never followed, "
-            f"and rows like them stand in. If a blank means {shown(self._ongoing)}, fill it in."
+            f"{self.on} is blank in {blank:,.0f} of {counted(rows.total, 'row')}. They count as never "
+            f"followed, and rows like them stand in. If a blank means {shown(self._ongoing)}, fill it in."
         )
         return (Notice("missing_values", message),)
 
@@ -148,8 +148,8 @@ def _ongoing(ended: Column, cells: pl.Series, given: Value | None) -> Value | No
     if given is not None or cells.has_nulls() or [*map(as_number, ended.levels)] == [1]:
         return None
     raise InputError(
-        f"{ended.name} holds {listed(ended.levels, most=12)}. Say which means that a row was still going when "
-        f"last seen, as in ongoing={ended.levels[0]!r}; or ongoing=0 if every row ended."
+        f"{ended.name} holds {listed(ended.levels, most=12)}. Say which means that a row was still going "
+        f"when last seen, as in ongoing={ended.levels[0]!r}; or ongoing=0 if every row ended."
     )
 
 

@@ -1,6 +1,6 @@
 """What `WhatIf` asks, and what it finds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar
 
@@ -12,8 +12,8 @@ from askcause.graph import Graph
 from askcause.identify.changes import identify_changes, idle_changes
 from askcause.identify.estimand import Estimand
 from askcause.identify.plans import Plan
-from askcause.identify.problem import checked_adjust
-from askcause.questions.arguments import AnyVariables, Changes, Conditions, Event, Variable
+from askcause.identify.problem import Adjust
+from askcause.questions.arguments import AnyVariables, Changes, Conditions, Event, Outcome
 from askcause.questions.base import TreatmentQuestion
 from askcause.questions.what_if.scorer import Scorer
 from askcause.questions.what_if.stored import read_scorer, stored_scorer
@@ -30,7 +30,7 @@ class WhatIf(TreatmentQuestion):
     Args:
         changes: For each variable, a value to set in every row or a `Shift` from the row's own, as in
             `{"Price": Shift(times=1.05), "Plan": "Annual"}`.
-        on: The outcome.
+        on: The outcome: a variable, or a `TimeTo`.
         by: As for `Effect`.
         where: As for `Effect`. The changes are made in these rows, and the means are theirs.
         event: As for `Effect`.
@@ -38,7 +38,7 @@ class WhatIf(TreatmentQuestion):
 
     title: ClassVar[str] = "what_if"
     changes: Changes
-    on: Variable
+    on: Outcome
     _: KW_ONLY
     by: AnyVariables | None = None
     where: Conditions | None = None
@@ -48,7 +48,7 @@ class WhatIf(TreatmentQuestion):
         if isinstance(self.changes, Mapping) and isinstance(self.where, Mapping):
             for name in self.changes.keys() & self.where.keys():
                 raise InputError(
-                    f"{name!r} is named in both changes and where. Drop it from where: rows that already have "
+                    f"{name!r} is named in both changes and where. Drop it from where: rows that have "
                     "a value stay as they are, and a shift's within keeps it from the rows beyond a limit."
                 )
         super().__post_init__()
@@ -61,12 +61,12 @@ class WhatIf(TreatmentQuestion):
     def estimand(self) -> Estimand:
         return replace(super().estimand, groups=names_in(self.by), where=self.where or {})
 
-    def planned(self, graph: Graph, adjust: str | Iterable[str] = "optimal") -> Plan:
+    def _identified(self, graph: Graph, adjust: Adjust) -> Plan:
         """The plan for those of the changes that can reach the outcome."""
         idle = idle_changes(self.estimand, self.changes, graph)
         acting = {name: change for name, change in self.changes.items() if name not in idle}
         asked = replace(self, changes=acting or self.changes)
-        found = identify_changes(asked.estimand, asked.changes, graph, checked_adjust(adjust))
+        found = identify_changes(asked.estimand, asked.changes, graph, adjust)
         return replace(found, question=asked)
 
 

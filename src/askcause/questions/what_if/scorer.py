@@ -42,7 +42,7 @@ class Scorer:
         plan = sample.plan
         names = [*plan.estimand.treatments, *plan.covariates]
         turns = [Turn.of(one, names) for one in regressions]
-        outcome = sample.rows.columns[plan.estimand.on]
+        outcome = None if sample.spans else sample.rows.columns[plan.estimand.on]
         return cls(Reader.of(sample.rows, names), turns, sample.where, outcome, sample.event, plan.has_effect)
 
     @property

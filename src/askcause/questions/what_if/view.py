@@ -80,7 +80,7 @@ class WhatIfView(View):
             "For each row, predict gives now, then and change. They are averages over rows like it, and the "
             "row itself may respond quite otherwise."
         ]
-        if self.result.event is not None:
+        if self.result.event is not None and not self.result.time_to:
             paragraphs.append(
                 "Whether one row would have ended the other way cannot be known. Where its outcome is "
                 "recorded, differs_low and differs_high bound that chance."
