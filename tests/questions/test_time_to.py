@@ -119,7 +119,8 @@ def test_continuous_covariates_and_a_curve_that_ends_at_the_answer():
         curve = answer.curves.filter(level=level)
         assert curve["estimate"][-1] == pytest.approx(answer.table[column][0])
         assert all(curve[name].is_sorted() for name in ("estimate", "conf_low", "conf_high"))
-    assert answer.finding.startswith("By month 12, Churned would be")
+    assert answer.finding.startswith("By month 12, the risk of Churned would be")
+    assert "% with Offer and " in answer.finding
 
 
 def frail(rows=30_000):

@@ -88,5 +88,11 @@ def clock(on: TimeTo) -> str:
 
 
 def deadline(on: TimeTo) -> str:
-    """`month 12`."""
-    return f"{clock(on)} {shown(int(on.horizon) if on.horizon % 1 == 0 else on.horizon)}"
+    """`month 12`, or `tenure = 12`."""
+    equals = " =" * (not _UNIT.fullmatch(clock(on)))
+    return f"{clock(on)}{equals} {shown(int(on.horizon) if on.horizon % 1 == 0 else on.horizon)}"
+
+
+def span_unit(on: TimeTo | None) -> str:
+    """` months`, to follow a mean time; nothing for a risk, or where the column's name gives no unit."""
+    return f" {clock(on)}s" if on and on.measure == "time" and _UNIT.fullmatch(clock(on)) else ""

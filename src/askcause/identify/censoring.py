@@ -19,9 +19,9 @@ def with_censoring(plan: Plan, on: TimeTo, replan: Callable[[Adjust], Plan] | No
         plan = _without(plan, exit_time, replan)
     causes = sorted(_other_causes(plan).difference(plan.features, [exit_time]))
     reason = f"It causes {on} and the treatment does not affect it, so it helps to allow for rows that left."
-    given = listed([*plan.features, *causes], most=12) or "nothing"
+    alike = listed(dict.fromkeys([*plan.estimand.treatments, *plan.features, *causes]), most=12)
     assumption = (
-        f"Given {given}, rows that were followed for less long would have fared as those that stayed did."
+        f"Rows that were followed for less long would have fared as others did with the same {alike}."
     )
     return replace(
         plan,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_PANELS, MOST_COUNTS = 4, 6
+MOST_PANELS = 4
 
 
 def plot_curves(result: Result, on: TimeTo, curves: pl.DataFrame, heading: str) -> "Figure":
@@ -64,7 +64,7 @@ def _draw(axes: "Axes", counts: "Axes", panel: pl.DataFrame, result: Result) -> 
         )
         if arm["at_risk"].has_nulls():
             continue
-        wanted = np.linspace(0, time[-1], MOST_COUNTS + 1)[1:]
+        wanted = np.array([tick for tick in axes.get_xticks() if 0 < tick <= time[-1]])
         for at in np.unique(np.abs(time[1:, None] - wanted).argmin(axis=0)).tolist():
             counts.text(
                 time[at + 1],

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from askcause.core.style import BLUE, FAINT, GREY, drawing
+from askcause.core.values import as_number
 from askcause.core.words import label, listed, rounded, shown
 from askcause.identify.plans import SUCH_ROWS
 from askcause.questions.effect.brief import effect_brief
@@ -72,7 +73,7 @@ class EffectView(View):
     def caption(self) -> str:
         if self.result.curves is not None:
             band = phrases.interval_name(self.result.confidence)
-            return f"Each line is the risk so far if every row had that value. Its band is a {band} at each time."
+            return f"Each line is the risk so far if every row had that value, with a {band} at each time."
         return f"{phrases.dots_and_bars(self.result)}The upright line marks no effect."
 
     def plot(self) -> "Figure":
@@ -183,12 +184,15 @@ class EffectView(View):
 
     def _told_in_time(self, row: Row, before: str, after: str) -> str:
         result, treatments = self.result, listed(self.question.treatments)
-        level, baseline = (shown(tupled(row[column])) for column in ("level", "baseline"))
+        level, baseline = (tupled(row[column]) for column in ("level", "baseline"))
+        arms = f"with {treatments} at {shown(level)}", f"with it at {shown(baseline)}"
+        if len(self.question.treatments) == 1 and (as_number(level), as_number(baseline)) == (1, 0):
+            arms = f"with {treatments}", "without"
+        event = result.on if as_number(result.event) == 1 else f"{result.on} = {shown(result.event)}"
         unclear = ", so the data allow either direction" * self._allows_no_effect(row)
         return sentence(
-            f"{self._whom(row)}{phrases.by_when(result).strip()}, {result.on} would be {shown(result.event)} "
-            f"for {after} with {treatments} at {level}, and for {before} with it at {baseline}: "
-            f"{self._size(row)} ({self._interval(row)}){unclear}."
+            f"{self._whom(row)}{phrases.by_when(result).strip()}, the risk of {event} would be {after} "
+            f"{arms[0]} and {before} {arms[1]}: {self._size(row)} ({self._interval(row)}){unclear}."
         )
 
     def _summary(self, rows: list[dict[str, Any]]) -> str:
