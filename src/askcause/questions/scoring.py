@@ -8,7 +8,7 @@ import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.notices import Notice
-from askcause.data import Table, open_table
+from askcause.data import Column, Table, open_table
 from askcause.data.cluster import on_cluster
 from askcause.report.answer import Answer, refuse_reading
 
@@ -83,6 +83,11 @@ def scored_rows(answer: ScoringAnswer, table: Table | None = None, **options: An
             notices.append(Notice("scoring", message))
         frame = frame.hstack([column.alias(name)])
     return Scores(frame, notices)
+
+
+def typed_rows(table: Table, columns: Sequence[Column]) -> pl.DataFrame:
+    """As `Table.read`, but as long as the table even where no column is needed."""
+    return table.read(columns) if columns else table.original(list(table.variable_names())[:1])
 
 
 def _where_it_lies(work: Callable[[Table], Found], table: Table) -> Found:

@@ -1,1 +1,1 @@
-"""Each row's own effect: the models that predict it, and an honest test of their ranking."""
+"""Each row's own effect of each action: the models that predict it, and an honest test of them."""

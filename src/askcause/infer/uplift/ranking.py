@@ -3,7 +3,7 @@
 Ordinary out-of-fold predictions will not do. Two folds that share a fluke would each confirm the other's.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,8 +14,10 @@ from askcause.core.kinds import Floats
 from askcause.core.progress import tracked
 from askcause.data.rows import Rows
 from askcause.fit.folds import split
+from askcause.fit.task import Fold
 from askcause.infer.intervals import Estimate, interval, mean
 from askcause.infer.uplift.evidence import Evidence, portion
+from askcause.infer.uplift.learners import constant
 from askcause.infer.uplift.model import Blend
 
 FOLDS = 5
@@ -61,24 +63,42 @@ class Ranking:
         return pl.DataFrame(points).rename({"estimate": "lead"})
 
 
-def rank(evidence: Evidence, scores: Floats, learn: Callable[[Evidence], Blend]) -> Ranking:
-    # The second number keeps these folds apart from those of the models behind `scores`.
+def in_turn(
+    evidence: Evidence, learn: Callable[[Evidence], Blend], unjudged: int = 1
+) -> Iterator[tuple[Fold, Blend]]:
+    """Each fold after the first few, with what was learnt from the folds before it."""
+    # The second number keeps these folds apart from those of the models behind the scores.
     rng = np.random.default_rng((evidence.settings.seed, 1))
     folds = split(evidence.fitter.count, evidence.rows.cluster, FOLDS, rng)
-    context = evidence.features(evidence.context).values
-    earlier, learnt_from, blend = np.zeros(len(scores)), 0, Blend()
-    pieces = []
-    for before, fold in tracked(list(pairwise(folds)), "Testing the ranking"):
+    earlier, learnt_from = np.zeros(len(evidence.rows)), 0
+    blend = Blend.constant(np.zeros(len(evidence.actions)))
+    for place, (before, fold) in enumerate(tracked(list(pairwise(folds)), "Testing on later rows"), 1):
         earlier[before.rows] += before.share
+        if place < unjudged:
+            continue
         if learnt_from < ENOUGH_ROWS and earlier.any():
             known = evidence.part(earlier, INNER_FOLDS)
-            blend, learnt_from = learn(known) if known.is_enough else Blend(), len(known.rows)
+            blend, learnt_from = learn(known) if known.is_enough else constant(known), len(known.rows)
         if len(fold.rows):
-            merit = blend.merit(context[fold.rows])
-            places = _places(merit, fold.held_weight(evidence.rows.weight))
-            pieces.append((fold.rows, fold.share, blend.uplift(merit), *places))
+            yield fold, blend
+
+
+def capped(rows: Rows) -> str:
+    """A remark for the method, if the last folds teach nothing."""
+    large = len(rows) * (FOLDS - 2) / FOLDS >= ENOUGH_ROWS
+    return f" (no more are added once they hold {ENOUGH_ROWS:,} distinct rows)" * large
+
+
+def rank(evidence: Evidence, learn: Callable[[Evidence], Blend]) -> Ranking:
+    """For two actions."""
+    context, pieces = evidence.features(evidence.context).values, []
+    for fold, blend in in_turn(evidence, learn):
+        merit = blend.merit(context[fold.rows])
+        places = _places(merit[:, 0], fold.held_weight(evidence.rows.weight))
+        pieces.append((fold.rows, fold.share, blend.uplift(merit)[:, 0], *places))
     members, share, predicted, start, end = map(np.concatenate, zip(*pieces, strict=True))
-    return Ranking(portion(evidence.rows, members, share), scores[members], predicted, start, end)
+    scores = evidence.scores[members, 1] - evidence.scores[members, 0]
+    return Ranking(portion(evidence.rows, members, share), scores, predicted, start, end)
 
 
 def _places(merit: Floats, weight: Floats) -> tuple[Floats, Floats]:

@@ -15,15 +15,14 @@ def screened(evidence: Evidence) -> tuple[tuple[int, ...], Fit]:
     """The strongest columns, as many as lower the held-out loss, and their model of the outcome."""
 
     def fitted(columns: tuple[int, ...]) -> tuple[float, tuple[int, ...], Fit]:
-        features = evidence.features(columns, with_treatment=True)
-        fit = evidence.fitter.fit(features, evidence.outcome, evidence.compared, smooth=True)
+        fit = evidence.outcome_model(columns, smooth=True)
         return float(fit.task.weight @ fit.residuals() ** 2), columns, fit
 
     width = len(evidence.covariates.categories)
     if width <= FEWEST_COLUMNS * GROWTH or evidence.settings.learner:
         return fitted(tuple(range(width)))[1:]
     # With a model for each arm, a column that only modifies the effect shows as plainly as any other.
-    strength = _gains(evidence, evidence.treated) + _gains(evidence, evidence.untreated)
+    strength = np.sum([_gains(evidence, arm) for arm in evidence.received.T], axis=0)
     strongest = np.argsort(-strength, kind="stable").tolist()
     best = fitted(tuple(sorted(strongest[:FEWEST_COLUMNS])))
     while (size := len(best[1])) < width:

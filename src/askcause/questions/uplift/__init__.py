@@ -16,7 +16,7 @@ from askcause.data import Table
 from askcause.infer.uplift.learners import ESTIMATORS
 from askcause.infer.uplift.model import Scorer
 from askcause.questions.base import Kind
-from askcause.questions.scoring import Scores, ScoringAnswer
+from askcause.questions.scoring import Scores, ScoringAnswer, typed_rows
 from askcause.questions.uplift.estimation import estimate_uplift
 from askcause.questions.uplift.policy import Stakes
 from askcause.questions.uplift.question import PolicySummary, Uplift, UpliftResult
@@ -77,7 +77,7 @@ class UpliftAnswer(PlannedAnswer, ScoringAnswer):
 
     @property
     def _reads(self) -> Sequence[str]:
-        return [column.name for column in self._models().columns]
+        return [column.name for column in self._models().reader.columns]
 
     def _scores(self, table: Table, **options: Any) -> Scores:
         """With a cost, or the policy that the answer shows, also whom to treat."""
@@ -89,9 +89,9 @@ class UpliftAnswer(PlannedAnswer, ScoringAnswer):
 
     def _uplift(self, table: Table) -> tuple[Floats, list[Notice]]:
         scorer: Scorer = self._models()
-        if not scorer.columns:
-            return np.zeros(table.original().height), []
-        return scorer.score(table.read(scorer.columns))
+        frame = typed_rows(table, scorer.reader.columns)
+        context, unseen = scorer.reader.encoded(frame, scorer.blend.columns)
+        return scorer.predict(context)[:, 0], unseen
 
 
 class Policy:

@@ -8,8 +8,7 @@ import numpy as np
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats
 from askcause.core.values import Arm, Comparison
-from askcause.core.words import counted, listed, shown
-from askcause.fit.folds import folds_and_repeats
+from askcause.core.words import listed, shown
 from askcause.identify.plans import Plan
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.contrast import choose_comparison, is_continuous
@@ -17,19 +16,15 @@ from askcause.infer.intervals import interval
 from askcause.infer.sample import Sample, Settings, draw_sample
 from askcause.infer.technique import NoEffect, Technique
 from askcause.infer.uplift import ranking
-from askcause.infer.uplift.evidence import Evidence
+from askcause.infer.uplift.evidence import Evidence, shortage
 from askcause.infer.uplift.learners import ESTIMATORS
 from askcause.infer.uplift.model import Blend, Scorer
 from askcause.infer.uplift.ranking import Ranking
-from askcause.infer.weighted import quantiles
 from askcause.questions.base import Inquiry, plan
 from askcause.questions.results import from_sample
 from askcause.questions.uplift.policy import thresholds
 from askcause.questions.uplift.question import Uplift, UpliftResult
 from askcause.questions.uplift.segments import MOST_ROWS, SHUFFLED_ROWS, dependence, segments_of
-
-FEWEST_ROWS = 25
-FEWEST_CLUSTERS = 5
 
 
 def estimate_uplift(question: Uplift, inquiry: Inquiry) -> UpliftResult:
@@ -40,7 +35,7 @@ def estimate_uplift(question: Uplift, inquiry: Inquiry) -> UpliftResult:
     arms = (comparison.levels[0], comparison.baseline)
     technique: Technique
     if not chosen.has_effect:
-        technique, blend, notes = NoEffect(sample, arms), Blend(), []
+        technique, blend, notes = NoEffect(sample, arms), Blend.constant(np.zeros(2)), []
         nothing = np.zeros(len(sample.rows))
         ranked = Ranking(sample.rows, nothing, nothing, nothing, nothing + 1)
     else:
@@ -50,7 +45,7 @@ def estimate_uplift(question: Uplift, inquiry: Inquiry) -> UpliftResult:
         notes = _method(sample)
     means = technique.means(sample.groups[0], arms)
     assert means is not None
-    scorer = _scorer(sample, blend)
+    scorer = Scorer.of(replace(blend, anchor=None), sample)
     fifths = [ranked.between(place / 5, (place + 1) / 5) for place in range(5)]
     table = [_row(sample, arms, ranked, place, members) for place, members in enumerate(fifths, 1)]
     segments, bins = segments_of(scorer, sample.rows, settings.seed)
@@ -110,35 +105,16 @@ def _comparison(question: Uplift, sample: Sample) -> Comparison:
 
 def _check_size(sample: Sample, arms: tuple[Arm, Arm]) -> None:
     for arm in arms:
-        rows = sample.rows.take(sample.received(arm))
-        sizes = [(rows.total, FEWEST_ROWS, "row")]
-        if rows.cluster is not None:
-            sizes.append((len(np.unique(rows.cluster)), FEWEST_CLUSTERS, "cluster"))
-        for size, fewest, unit in sizes:
-            if size < fewest:
-                raise InputError(
-                    f"{sample.label(arm)} occurs in only {counted(size, unit)}, and it takes {fewest} to "
-                    "learn an uplift on some and test it on others. Ask for Effect, or get more."
-                )
+        if found := shortage(sample.rows, sample.received(arm)):
+            raise InputError(
+                f"{sample.label(arm)} occurs in {found} to learn an uplift on some and test it on others. "
+                "Ask for Effect, or get more."
+            )
 
 
 def _learn(technique: Adjustment, arms: tuple[Arm, Arm]) -> tuple[Blend, Ranking]:
     sample, (level, baseline) = technique.sample, arms
-    plan, propensity = sample.plan, technique.propensity
-    _, (to_level, to_baseline) = technique.weights(np.arange(len(sample.rows)), arms)
-    evidence = Evidence(
-        sample.rows,
-        sample.features(plan.covariates),
-        tuple(map(plan.covariates.index, plan.context)),
-        sample.outcome,
-        technique.received[level],
-        technique.received[baseline],
-        propensity[level] / np.maximum(propensity[level] + propensity[baseline], 1e-12),
-        to_level - to_baseline,
-        sample.settings,
-        # Counted rows are cheap however many they stand for.
-        folds_and_repeats(len(sample.rows))[0],
-    )
+    evidence = Evidence.of(technique, (baseline, level))
     if not evidence.is_enough:
         raise InputError(
             f"The rows with {sample.label(level)} or those with {sample.label(baseline)} are nearly all "
@@ -146,26 +122,7 @@ def _learn(technique: Adjustment, arms: tuple[Arm, Arm]) -> tuple[Blend, Ranking
             "Ask for Effect."
         )
     learn = ESTIMATORS[sample.settings.estimator]
-    scores = technique.scores(level) - technique.scores(baseline)
-    return learn(evidence), ranking.rank(evidence, scores, learn)
-
-
-def _scorer(sample: Sample, blend: Blend) -> Scorer:
-    rows = sample.rows
-    columns = tuple(rows.columns[name] for name in sample.plan.context)
-    usual = []
-    for column in columns:
-        codes = column.encode(rows.frame[column.name])
-        filled = ~np.isnan(codes)
-        if column.kind == "category" or not filled.any():
-            usual.append(float(np.bincount(codes[filled].astype(int), rows.weight[filled], 1).argmax()))
-        else:
-            usual.append(float(quantiles(codes, rows.weight, [0.5])[0]))
-    knows_blanks = tuple(rows.frame[column.name].has_nulls() for column in columns)
-    limit = None if sample.event is None else 1.0
-    return Scorer(
-        blend if blend.trust else replace(blend, parts=()), columns, tuple(usual), knows_blanks, limit
-    )
+    return learn(evidence), ranking.rank(evidence, learn)
 
 
 def _row(
@@ -194,14 +151,12 @@ def _method(sample: Sample) -> list[str]:
         )
         + ", and constant unless held-out rows confirm its differences.",
     }[sample.settings.estimator]
-    large = len(sample.rows) * (ranking.FOLDS - 2) / ranking.FOLDS >= ranking.ENOUGH_ROWS
     sampled = len(sample.rows) > MOST_ROWS
     return [
         f"Uplift, given {listed(plan.context)}, is {model}",
         f"The rows are dealt into {ranking.FOLDS} folds. Each but the first is ranked and cut into fifths "
-        "by a model of the folds before it"
-        + (f" (no more are added once they hold {ranking.ENOUGH_ROWS:,} distinct rows)" if large else "")
-        + ". Predictions for new rows come from a model of all the folds.",
+        f"by a model of the folds before it{ranking.capped(sample.rows)}. Predictions for new rows come from "
+        "a model of all the folds.",
         f"What the uplift depends on is measured on {SHUFFLED_ROWS:,} rows drawn at random"
         + (f", and the segments on {MOST_ROWS:,}." if sampled else "."),
     ]

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from askcause.core.kinds import Floats, Mask
+from askcause.infer.decision.payoffs import Expected, Payoffs
 from askcause.infer.intervals import Interval, around, mean, standard_error
 from askcause.infer.uplift.ranking import Ranking
+from askcause.infer.uplift.rules import Bins, describe, joined
 from askcause.infer.weighted import quantiles
-from askcause.questions.uplift.rules import Bins, describe, joined
 
 STEPS = 100
 
@@ -60,7 +61,9 @@ class Stakes:
     value: float
 
     def should_treat(self, uplift: Floats) -> Mask:
-        return self.value * uplift > self.cost
+        payoffs = Payoffs(np.array([[self.value, self.value]]), np.array([[0, self.cost]]))
+        worth = payoffs.worth(Expected.of_effects(uplift[:, None]), np.empty((len(uplift), 0)))
+        return np.asarray(worth.argmax(axis=1) == 1)
 
     def gains(self, steps: pl.DataFrame, share: float, confidence: float) -> pl.DataFrame:
         """The gain for each row of the table over treating none and all, from `thresholds`.
