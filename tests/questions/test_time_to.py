@@ -216,6 +216,9 @@ def test_a_dose():
     assert curve["estimate"].to_numpy() == pytest.approx(
         1 - np.exp(-0.065 * curve["time"].to_numpy()), abs=0.04
     )
+    halved = ac.Study(rows, GRAPH).ask(ac.WhatIf({"Offer": ac.Shift(times=0.5)}, on=CHURN))
+    assert near(halved, np.mean(np.exp(-12 * (0.02 + 0.03 * price)) - np.exp(-12 * (0.02 + 0.015 * price))))
+    assert halved.predict().columns == ["now", "then", "change"]
 
 
 def test_the_front_door():

@@ -113,8 +113,11 @@ def test_weights_and_blank_outcomes():
     drawn = data.with_columns(w=np.where(high, 3.0, 1.0)).filter(~high | (rng.random(len(high)) < 1 / 3))
     assert holds(ask(drawn, Shift(plus=0.6), weights="w", learner=LINEAR), -0.18)
     assert not holds(ask(drawn, Shift(plus=0.6), learner=LINEAR), -0.18)
-    blank = data.with_columns(Y=np.where(high & (rng.random(len(high)) < 0.6), np.nan, data["Y"].to_numpy()))
+    # The linear outcome model is wrong, so that of the blanks must be right.
+    unseen = rng.logistic(size=len(high)) < data["Z"].to_numpy() - 1
+    blank = data.with_columns(Y=np.where(unseen, np.nan, data["Y"].to_numpy()))
     assert holds(ask(blank, Shift(plus=0.6), learner=LINEAR), -0.18)
+    assert not holds(ask(blank.drop_nans(), Shift(plus=0.6), learner=LINEAR), -0.18)
 
 
 def test_a_rows_bounds_hold_where_both_outcomes_are_known():
