@@ -40,14 +40,18 @@ class Design:
     def table(self, rows: int, seed: int) -> pl.DataFrame:
         rng, size = np.random.default_rng(seed), len(self.mechanisms)
         period = (rng.random(rows) < self.later) * 1
-        return pl.DataFrame({"period": period, **self.draw([period] * size, rng.normal(size=(size, 3, rows)))})
+        return pl.DataFrame(
+            {"period": period, **self.draw([period] * size, rng.normal(size=(size, 3, rows)))}
+        )
 
     @cached_property
     def truth(self) -> dict[str, float]:
         """By the definition: every coalition is simulated, all from the same noise."""
         size = len(self.mechanisms)
         noise = np.random.default_rng(1).standard_normal((size, 3, TRUTH_ROWS), dtype=np.float32)
-        means = {c: self.draw(c, noise)["y"].mean(dtype=float) for c in itertools.product((0, 1), repeat=size)}
+        means = {
+            c: self.draw(c, noise)["y"].mean(dtype=float) for c in itertools.product((0, 1), repeat=size)
+        }
         return {
             row: sum(
                 (means[(*c[:at], 1, *c[at + 1 :])] - mean) / (size * math.comb(size - 1, sum(c)))
@@ -76,7 +80,9 @@ CURVED = Design(
         "a": lambda v, t, e: 0.3 * t + (1 + 0.15 * t) * e[0],
         "b": lambda v, t, e: np.sin(2 * v["a"]) + e[0],
         "c": lambda v, t, e: (0.5 + 0.3 * t) * np.tanh(v["a"] * v["b"]) + 0.2 * t + e[0],
-        "y": lambda v, t, e: 0.5 * v["a"] ** 2 + 2 * (v["b"] > 0) * (v["a"] > 0.5) + abs(v["c"]) * (1 + 0.3 * t) + e[0],
+        "y": lambda v, t, e: (
+            0.5 * v["a"] ** 2 + 2 * (v["b"] > 0) * (v["a"] > 0.5) + abs(v["c"]) * (1 + 0.3 * t) + e[0]
+        ),
     },
 )
 DISCRETE = Design(
@@ -102,14 +108,16 @@ STAGED = Design(
             50 + 10 * (v["plan"] == "monthly") + 5 * np.log(v["income"]) + 8 * e[0],
             np.floor(np.exp(0.3 * e[0] + 0.6 * e[1] + 0.4 * (v["region"] == "S"))),
         ),
-        "y": lambda v, t, e: 1
-        * (
-            ndtr(e[0])
-            < expit(
-                (v["plan"] == "monthly") * (0.8 + 0.3 * v["calls"].clip(max=4))
-                + 1.0 * (v["price"] / v["income"] > 70)
-                - 0.03 * v["age"]
-                - 1
+        "y": lambda v, t, e: (
+            1
+            * (
+                ndtr(e[0])
+                < expit(
+                    (v["plan"] == "monthly") * (0.8 + 0.3 * v["calls"].clip(max=4))
+                    + 1.0 * (v["price"] / v["income"] > 70)
+                    - 0.03 * v["age"]
+                    - 1
+                )
             )
         ),
     },
@@ -154,12 +162,14 @@ def askcause(table: pl.DataFrame, design: Design) -> dict[str, float]:
 def dowhy(table: pl.DataFrame, design: Design) -> dict[str, float]:
     """With its default models, which are linear and logistic."""
     import networkx
+    import pandas as pd
     from dowhy import gcm
 
     gcm.config.disable_progress_bars()
     gcm.config.set_default_n_jobs(1)
     graph = networkx.DiGraph(edge.split(" -> ") for edge in design.graph.split("; "))
-    old, new = (table.filter(period=period).drop("period").to_pandas() for period in (0, 1))
+    sides = (table.filter(period=period).drop("period") for period in (0, 1))
+    old, new = (pd.DataFrame({column.name: column.to_numpy() for column in side}) for side in sides)
     return gcm.distribution_change_robust(gcm.ProbabilisticCausalModel(graph), old, new, "y")
 
 
@@ -192,4 +202,6 @@ def wide() -> list[dict[str, object]]:
         done = subprocess.run(command, capture_output=True, check=True)
     user, system, peak = map(float, done.stderr.split()[-3:])
     gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return [{"Variables": 15, "Rows": "100,000", "CPU s": f"{user + system:.1f}", "Peak GB": f"{gigabytes:.2f}"}]
+    return [
+        {"Variables": 15, "Rows": "100,000", "CPU s": f"{user + system:.1f}", "Peak GB": f"{gigabytes:.2f}"}
+    ]

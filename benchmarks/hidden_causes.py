@@ -42,7 +42,9 @@ def judged(rng: np.random.Generator, strength: float) -> World:
     court = rng.normal(size=10)[z // 10]
     t = np.sqrt(max(strength - 1, 0) / 20) * rng.normal(size=100)[z] + court + hidden
     y = t + court + 0.8 * hidden + 0.6 * rng.normal(size=2_000)
-    return World(pl.DataFrame({"z": z.astype(str), "x": (z // 10).astype(str), "t": t, "y": y}), 1, GIVEN_X, _AS_CODES)
+    return World(
+        pl.DataFrame({"z": z.astype(str), "x": (z // 10).astype(str), "t": t, "y": y}), 1, GIVEN_X, _AS_CODES
+    )
 
 
 def curved(rng: np.random.Generator, strength: float, rows: int = 6_000) -> World:
@@ -156,7 +158,10 @@ def measure() -> list[dict[str, object]]:
     work = {
         "Bounds, two values, 1,000,000 rows": (bounds_of, at_the_edge(rng, 2, 0.5, 1_000_000)),
         "Bounds, given a number, 20,000 rows": (bounds_of, at_the_edge(rng, 2, 0.5, 20_000, "number")),
-        "Bounds, 100 judges and a number, 20,000 rows": (bounds_of, at_the_edge(rng, 100, 0.8, 20_000, "number")),
+        "Bounds, 100 judges and a number, 20,000 rows": (
+            bounds_of,
+            at_the_edge(rng, 100, 0.8, 20_000, "number"),
+        ),
         "A slope, given a curve, 20,000 rows": (slope_of, curved(rng, 100, 20_000)),
         "Selection, 20,000 rows": (_effect_of, selected(rng, 20_000)),
     }
@@ -165,7 +170,14 @@ def measure() -> list[dict[str, object]]:
         graph = "a -> t -> y; a -> y" if "a" in world.table else world.graph.replace("t <-> y", "")
         ask(world), _effect_of(plain := world._replace(graph=graph))
         own, usual = seconds(partial(ask, world), 3), seconds(partial(_effect_of, plain), 3)
-        rows.append({"Work": name, "CPU s": f"{own:.2f}", "A plain effect": f"{usual:.2f}", "Ratio": f"{own / usual:.1f}"})
+        rows.append(
+            {
+                "Work": name,
+                "CPU s": f"{own:.2f}",
+                "A plain effect": f"{usual:.2f}",
+                "Ratio": f"{own / usual:.1f}",
+            }
+        )
     return rows
 
 

@@ -7,16 +7,16 @@ however many worlds there are.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from askcause.core.kinds import Floats, Ints
+from askcause.core.kinds import Floats, Ints, Mask
+from askcause.core.progress import tracked
 from askcause.data.rows import Rows
-from askcause.infer.intervals import Estimate
 from askcause.questions.change.sieve import BySide, Sieve
-from askcause.questions.change.worlds import Worlds
+from askcause.questions.change.worlds import WORLDS_AT_ONCE
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,53 +37,62 @@ class Chain:
     predicted: Sequence[Floats]
     outcome: Floats
 
-    def masses(self, chances: Floats) -> Iterator[BySide]:
-        """After each step, the weights with which the rows stand for each world. They add up to 1."""
+    def masses(self, switched: Mask) -> Iterator[BySide]:
+        """After each step, the weights with which the rows stand for each world. They add up to 1.
+
+        `switched[world, step]` marks the steps that are the level's.
+        """
         weights = [self.rows.weight[rows] for rows in self.members]
         tilted = [(weight / weight.sum())[:, None] for weight in weights]
         masses: BySide = []
-        for at, (sieve, chance) in enumerate(zip(self.sieves, chances.T, strict=True)):
-            own = (1 - chance, chance)
+        for at, (sieve, later) in enumerate(zip(self.sieves, switched.T, strict=True)):
+            own = (~later, later)
             guess = [tilt * part for tilt, part in zip(tilted, own, strict=True)]
-            yield (masses := sieve.balanced(guess, masses or guess, chance))
+            yield (masses := sieve.balanced(guess, masses or guess, later))
             if at < len(self.log_odds):
                 ratio = self.log_odds[at] - (self.log_odds[at - 1] if at else 0)
-                others = [
-                    np.exp(sign * ratio[rows])[:, None]
-                    for sign, rows in zip((1, -1), self.members, strict=True)
+                tilted = [
+                    np.where(part, tilt, tilt * np.exp(sign * ratio[rows, None]))
+                    for part, tilt, sign, rows in zip(own, tilted, (1, -1), self.members, strict=True)
                 ]
-                tilted = [guess[side] + tilted[side] * others[side] * own[1 - side] for side in (0, 1)]
 
-    def shares(self, batches: Iterable[Worlds], size: int) -> list[Estimate]:
-        """The contrasts of the worlds' means. A row's influence at a step is its mass times its residual."""
-        values, pulls = np.zeros(size), [np.zeros((len(rows), size)) for rows in self.members]
-        for chances, contrasts in batches:
-            masses = list(self.masses(chances))
-            targets: BySide = [
-                (self.outcome - own)[rows, None]
-                for own, rows in zip(self.predicted, self.members, strict=True)
-            ]
-            values += contrasts @ _total(masses[-1], targets)
-            for at in reversed(range(len(self.sieves))):
-                sieve, mass = self.sieves[at], masses.pop()
-                residuals, targets = sieve.regress(targets, chances[:, at])
-                for side in (0, 1):
-                    pulls[side] += (
-                        (mass[side] * residuals[side]) @ contrasts.T * sieve.widening[side][:, None]
-                    )
-                if masses and at == len(self.sieves) - 1:
-                    modelled = self._modelled(chances[:, at])
-                    values += contrasts @ _total(masses[-1], modelled)
-                    targets = [target + model for target, model in zip(targets, modelled, strict=True)]
-        influence = np.empty((size, len(self.rows)))
+    def estimate(self, switched: Mask, contrasts: Floats) -> tuple[Floats, Floats]:
+        """The mean in each world, and each row's influence on the `contrasts` of those means."""
+        means, pulls = (
+            np.zeros(len(switched)),
+            [np.zeros((len(rows), len(contrasts))) for rows in self.members],
+        )
+        for start in tracked(range(0, len(switched), WORLDS_AT_ONCE), "Sharing out the change"):
+            batch = slice(start, start + WORLDS_AT_ONCE)
+            means[batch], own = self._in_worlds(switched[batch])
+            for pull, more in zip(pulls, own, strict=True):
+                pull += more @ contrasts[:, batch].T
+        influence = np.empty((len(contrasts), len(self.rows)))
         for rows, pull in zip(self.members, pulls, strict=True):
             weight = self.rows.weight[rows]
             influence[:, rows] = pull.T / weight - pull.sum(axis=0)[:, None] / weight.sum()
-        return [Estimate(float(value), one, self.rows) for value, one in zip(values, influence, strict=True)]
+        return means, influence
 
-    def _modelled(self, chance: Floats) -> BySide:
-        before, after = self.predicted
-        return [before[rows, None] + np.outer((after - before)[rows], chance) for rows in self.members]
+    def _in_worlds(self, switched: Mask) -> tuple[Floats, BySide]:
+        """The means, and each row's pull on them: at each step, its mass times its residual."""
+        masses, (before, after) = list(self.masses(switched)), self.predicted
+        left = [
+            (self.outcome - own)[rows, None] for own, rows in zip(self.predicted, self.members, strict=True)
+        ]
+        means, targets = _total(masses[-1], left), left
+        pulls = [np.zeros((len(rows), len(switched))) for rows in self.members]
+        for at in reversed(range(len(self.sieves))):
+            sieve, mass = self.sieves[at], masses.pop()
+            residuals, targets = sieve.regress(targets, switched[:, at])
+            for side in (0, 1):
+                pulls[side] += mass[side] * residuals[side] * sieve.widening[side][:, None]
+            if masses and at == len(self.sieves) - 1:
+                modelled = [
+                    np.where(switched[:, at], after[rows, None], before[rows, None]) for rows in self.members
+                ]
+                means += _total(masses[-1], modelled)
+                targets = [target + model for target, model in zip(targets, modelled, strict=True)]
+        return means, pulls
 
 
 def bounded_log_odds(propensity: Floats, usual: float, room: float) -> Floats:

@@ -1,6 +1,7 @@
 """From a table to the shares of a change."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +12,6 @@ from askcause.core.errors import InputError
 from askcause.core.kinds import Floats
 from askcause.core.notices import condensed
 from askcause.core.progress import tracked
-from askcause.core.words import rounded
 from askcause.data.columns import Column
 from askcause.data.rows import Rows
 from askcause.fit import Features
@@ -20,7 +20,7 @@ from askcause.identify.estimand import Estimand
 from askcause.identify.formula import Mean
 from askcause.identify.plans import Plan
 from askcause.infer.features import dates_among, features_of
-from askcause.infer.intervals import Estimate, interval, mean, standard_error
+from askcause.infer.intervals import Estimate, Interval, around, mean, standard_error
 from askcause.infer.sample import Sample, design_notes, draw_sample
 from askcause.questions.base import Inquiry
 from askcause.questions.change import doubts
@@ -30,12 +30,11 @@ from askcause.questions.change.moves import Move, move_of, tabulated
 from askcause.questions.change.question import Change, ChangeResult
 from askcause.questions.change.sides import Sides, choose_sides
 from askcause.questions.change.sieve import Cause, Sieve, basis_of, bearings, has_full_values
-from askcause.questions.change.worlds import by_step, exact_points, shapley_worlds
-from askcause.report.result import Row, tabulate
+from askcause.questions.change.worlds import choose_worlds
+from askcause.report.result import tabulate
 
-FIRST_POINTS = 3
-# What too few points may leave unshared, in standard errors of the whole change.
-MOST_UNSHARED = 0.02
+# Worlds times steps times distinct rows: about a second's work.
+AFFORDABLE = 10_000_000
 MOST_ROWS_FOR_THREE_FOLDS = 20_000
 ROUNDING = 1e-10
 
@@ -53,7 +52,7 @@ def estimate_change(question: Change, inquiry: Inquiry) -> ChangeResult:
     with one_blas_thread():
         fitted = Fitted(sample, mechanisms)
         before, after = (mean(sample.outcome, sample.rows, mask.astype(float)) for mask in fitted.masks)
-        shares, how = fitted.shares(after - before)
+        shares, order_errors = fitted.shares()
         moves = tabulated(zip(mechanisms.names, fitted.moves(), strict=True))
         warnings = condensed(
             [
@@ -63,29 +62,32 @@ def estimate_change(question: Change, inquiry: Inquiry) -> ChangeResult:
                 *doubts.about_graph(sample, mechanisms),
             ]
         )
-    mix = sum(shares[:-1], before * 0)
-    totals = {"baseline": before, "level": after, "change": after - before, "mix": mix}
-    guessed = any(warning.code == "no_interval" for warning in warnings)
+    guessed, pairs = any(warning.code == "no_interval" for warning in warnings), len(fitted.worlds.contrasts)
 
-    def stated(key: str, estimates: Mapping[str, Estimate]) -> list[Row]:
-        return [
-            {key: name, **interval(one.without_interval() if guessed else one, sample.settings.confidence)}
-            for name, one in estimates.items()
-        ]
+    def stated(estimate: Estimate, order_error: float = 0) -> Interval:
+        error, freedom = standard_error(estimate.without_interval() if guessed else estimate)
+        if error is not None and order_error:
+            whole = math.hypot(error, order_error)
+            freedom = 1 / ((error / whole) ** 4 / freedom + (order_error / whole) ** 4 / (pairs - 1))  # Welch
+            error = whole
+        return around(estimate.value, error, freedom, sample.settings.confidence)
 
+    rows = zip(mechanisms.names, map(stated, shares, order_errors), strict=True)
+    totals = {"baseline": stated(before), "level": stated(after), "change": stated(after - before)}
+    totals["mix"] = stated(sum(shares[:-1], before * 0), order_errors[-1])
     return ChangeResult(
         question=question,
         graph=inquiry.graph,
-        table=tabulate(stated("variable", dict(zip(mechanisms.names, shares, strict=True)))),
+        table=tabulate([{"variable": name, **cells} for name, cells in rows]),
         warnings=warnings,
         event=sample.event,
         confidence=sample.settings.confidence,
-        method=(*how, *[str(fitted.fitter)] * (len(mechanisms.steps) > 1), *design_notes(counted)),
+        method=(*fitted.method, *design_notes(counted)),
         readings={name: column.reading for name, column in counted.columns.items()},
         sides=sides.names,
         sizes=(fitted.sides[0].total, fitted.sides[1].total),
         mechanisms=mechanisms.members,
-        totals=tabulate(stated("term", totals)),
+        totals=tabulate([{"term": term, **cells} for term, cells in totals.items()]),
         moves=moves,
     )
 
@@ -125,6 +127,8 @@ class Fitted:
         self.causes = {name: self._cause(rows.columns[name]) for name in mechanisms.causes}
         groups = [cause.codes for cause in self.causes.values() if not cause.ordered]
         self.fitter = sample.settings.fitter(rows, 3 if len(rows) <= MOST_ROWS_FOR_THREE_FOLDS else 2, groups)
+        affordable = AFFORDABLE // (len(rows) * len(mechanisms.steps))
+        self.worlds = choose_worlds(len(mechanisms.members), affordable, sample.settings.seed)
 
     @cached_property
     def propensities(self) -> list[Floats]:
@@ -133,30 +137,29 @@ class Fitted:
         features = (self._features(self.mechanisms.before(step)) for step in steps)
         return [self.fitter.propensities(one, self.masks)[0][1] for one in features]
 
-    def shares(self, change: Estimate) -> tuple[list[Estimate], list[str]]:
-        """With sentences on the method. Few points nearly always do, and what they leave over shows it."""
-        exact, size = exact_points(self.mechanisms), len(self.mechanisms.members)
-        points = min(FIRST_POINTS, exact)
-        while True:
-            batches = tracked(list(shapley_worlds(self.mechanisms, points)), "Sharing out the change")
-            shares = self._chain.shares(batches, size)
-            unshared = change.value - sum(share.value for share in shares)
-            if points == exact or abs(unshared) <= MOST_UNSHARED * (standard_error(change)[0] or 0):
-                break
-            points = min(2 * points, exact)
-        shares[-1] = replace(shares[-1], value=shares[-1].value + unshared)
-        how = [
+    def shares(self) -> tuple[list[Estimate], Floats]:
+        """With the standard error that sampled orders add to each."""
+        worlds, rows = self.worlds, self.sample.rows
+        switched = self.mechanisms.by_step(worlds.switched)
+        means, influences = self._chain.estimate(switched, worlds.contrasts.mean(axis=0))
+        values = worlds.shares(means)
+        values[abs(values) < ROUNDING * np.ptp(self.sample.outcome)] = 0
+        shares = [Estimate(float(value), one, rows) for value, one in zip(values, influences, strict=True)]
+        return shares, worlds.errors(means)
+
+    @property
+    def method(self) -> Iterator[str]:
+        pairs = len(self.worlds.contrasts)
+        orders = "every order of switching"
+        if pairs > 1:
+            orders = f"{pairs} random orders of switching and their reverses, whose error is in the intervals"
+        yield (
             "Each share is a Shapley value: what switching that mechanism from the baseline's to the level's "
-            "adds, averaged over every order of switching. The means are multiply robust: at each step, rows "
-            "are reweighted by a model of their side, and what follows is regressed on what went before."
-        ]
-        if points < exact:
-            how.append(
-                f"Interactions among more than {2 * points} mechanisms are approximated. That left "
-                f"{rounded(unshared, 2)} unshared, which is in the outcome's own row."
-            )
-        noise = ROUNDING * np.ptp(self.sample.outcome)
-        return [replace(one, value=0.0) if abs(one.value) < noise else one for one in shares], how
+            f"adds, averaged over {orders}. The means are multiply robust: at each step, rows are reweighted "
+            "by a model of their side, and what follows is regressed on what went before."
+        )
+        if len(self.mechanisms.steps) > 1:
+            yield str(self.fitter)
 
     def moves(self) -> Sequence[Sequence[Move]]:
         """Those of each mechanism's variables."""
@@ -165,7 +168,7 @@ class Fitted:
         masses = np.array(
             [rows.weight * mask / (rows.weight @ mask) for mask in [*self.masks, self.masks[0]]]
         )
-        alone = self._chain.masses(by_step(mechanisms, np.eye(len(found))))
+        alone = self._chain.masses(mechanisms.by_step(np.eye(len(found), dtype=bool)))
         for at, (step, by_side) in enumerate(zip(mechanisms.steps, alone, strict=True)):
             for members, mass in zip(self.members, by_side, strict=True):
                 masses[2, members] = mass[:, step.mechanism]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from askcause.core.errors import InputError
-from askcause.core.kinds import Floats
+from askcause.core.kinds import Floats, Mask
 from askcause.data.columns import Column
 from askcause.exact.elimination import Factor, marginal
 from askcause.exact.known import KnownNetwork
@@ -15,7 +15,7 @@ from askcause.questions.change.mechanisms import mechanisms_of
 from askcause.questions.change.moves import Move, move_of, tabulated
 from askcause.questions.change.question import Change, ChangeResult
 from askcause.questions.change.sides import choose_sides
-from askcause.questions.change.worlds import by_step, exact_points, shapley_worlds
+from askcause.questions.change.worlds import MOST_EXACT, WORLDS_AT_ONCE, every_coalition
 from askcause.questions.results import from_network
 from askcause.report.result import Row, tabulate
 
@@ -44,22 +44,31 @@ def exact_change(question: Change, network: KnownNetwork) -> ChangeResult:
         )
         laws.append(joint / joint.sum(axis=tuple(range(-len(step.variables), 0)), keepdims=True))
 
-    def distribution(chances: Floats, *names: str) -> Floats:
+    def distribution(switched: Mask, *names: str) -> Floats:
         factors = [
-            Factor((_WORLD, *step.given, *step.variables), np.tensordot(np.c_[1 - chance, chance], law, 1))
-            for step, law, chance in zip(mechanisms.steps, laws, chances.T, strict=True)
+            Factor((_WORLD, *step.given, *step.variables), law[later.astype(np.int64)])
+            for step, law, later in zip(mechanisms.steps, laws, mechanisms.by_step(switched).T, strict=True)
         ]
         return marginal(factors, (_WORLD, *names))
 
     event, size = outcome.event, len(mechanisms.members)
     numbers = np.array([value if event is None else value == event for value in network.values[on]], float)
-    batches = shapley_worlds(mechanisms, exact_points(mechanisms))
-    shares = np.sum(
-        [contrasts @ distribution(chances, on) @ numbers for chances, contrasts in batches], axis=0
-    )
+    # A mechanism that is the same on both sides has no share, and no bearing on the others'.
+    pairs = zip(mechanisms.steps, laws, strict=True)
+    changed = sorted({step.mechanism for step, law in pairs if abs(law[1] - law[0]).max() > ROUNDING})
+    if len(changed) > MOST_EXACT:
+        raise InputError(
+            f"{len(changed)} mechanisms differ between the sides, and the limit for an exact answer is "
+            f"{MOST_EXACT}. Put the question to a Study of the network's sample."
+        )
+    coalitions, shares = every_coalition(len(changed)), np.zeros(size)
+    switched = np.zeros((len(coalitions.switched), size), dtype=bool)
+    switched[:, changed] = coalitions.switched
+    batches = np.array_split(switched, len(switched) // WORLDS_AT_ONCE + 1)
+    shares[changed] = coalitions.shares(np.concatenate([distribution(one, on) @ numbers for one in batches]))
 
-    def worlds(mechanism: int) -> Floats:
-        return by_step(mechanisms, np.array([np.zeros(size), np.ones(size), np.eye(size)[mechanism]]))
+    def worlds(mechanism: int) -> Mask:
+        return np.array([np.zeros(size), np.ones(size), np.eye(size)[mechanism]], dtype=bool)
 
     def moved(name: str, mechanism: int) -> Move:
         values, joint = network.values[name], distribution(worlds(mechanism), name, on)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from askcause.core.errors import InputError, NotIdentifiable
+from askcause.core.kinds import Mask
 from askcause.core.words import listed, suggestion
 from askcause.graph import Graph
 from askcause.graph.model import Mark
@@ -12,7 +13,6 @@ from askcause.graph.projection import Projection, project
 from askcause.graph.separation import separated
 
 MOST_MECHANISMS = 40
-MOST_INTERRUPTED = 6
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,9 @@ class Mechanisms:
         """Every variable but the outcome, in order."""
         return self.before(len(self.steps))[:-1]
 
-    @property
-    def interrupted(self) -> list[int]:
-        """The mechanisms with several steps."""
-        owners = [step.mechanism for step in self.steps]
-        return sorted({owner for owner in owners if owners.count(owner) > 1})
+    def by_step(self, switched: Mask) -> Mask:
+        """From a column for each mechanism to one for each step."""
+        return switched[:, [step.mechanism for step in self.steps]]
 
     def before(self, step: int) -> list[str]:
         return [name for earlier in self.steps[:step] for name in earlier.variables]
@@ -74,12 +72,10 @@ def mechanisms_of(graph: Graph, on: str, between: str) -> Mechanisms:
             break
         for name, other in (pair, pair[::-1]):
             spouses[name] |= {other}
-    size, interrupted = len(mechanisms.members), len(mechanisms.interrupted)
-    if size > MOST_MECHANISMS or interrupted > MOST_INTERRUPTED:
+    if (size := len(mechanisms.members)) > MOST_MECHANISMS:
         raise InputError(
-            f"{on} and its ancestors have {size:,} mechanisms, {interrupted} "
-            f"of them with a hidden cause that reaches past another. The limits are {MOST_MECHANISMS} and "
-            f"{MOST_INTERRUPTED}. Put the variables in stages, each of which is then one mechanism."
+            f"{on} and its ancestors have {size:,} mechanisms, and the limit is {MOST_MECHANISMS}. Put the "
+            "variables in stages, each of which is then one mechanism."
         )
     return mechanisms
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from askcause.core.kinds import Floats, Ints
+from askcause.core.kinds import Floats, Ints, Mask
 from askcause.data.rows import Rows
 from askcause.fit.additive import backfit, binned
 from askcause.fit.task import evenly
@@ -136,20 +136,20 @@ class Sieve:
         penalty = np.kron([[1, 1], [1, 1]], np.diag(shared / 4)) + np.kron([[1, -1], [-1, 1]], np.diag(apart))
         self._factor = cho_factor(block_diag(*map(_gram, self._bases, self.weights)) + penalty)
 
-    def regress(self, targets: BySide, chances: Floats) -> tuple[BySide, BySide]:
-        """For a target in each world: its residuals, and its prediction by that world's mix of sides."""
+    def regress(self, targets: BySide, later: Mask) -> tuple[BySide, BySide]:
+        """For each world's target: its residuals, and its prediction by the level if `later`, or else the baseline."""
         moments = [
             basis.T @ (w[:, None] * y) for basis, w, y in zip(self._bases, self.weights, targets, strict=True)
         ]
         own = self._solved(moments)
-        mixed = (1 - chances) * own[0] + chances * own[1]
+        chosen = np.where(later, own[1], own[0])
         residuals = [y - basis @ one for basis, y, one in zip(self._bases, targets, own, strict=True)]
-        return residuals, [basis @ mixed for basis in self._bases]
+        return residuals, [basis @ chosen for basis in self._bases]
 
-    def balanced(self, masses: BySide, like: BySide, chances: Floats) -> BySide:
-        """`masses`, moved as little as will make each side's rows resemble all of `like` on the basis."""
+    def balanced(self, masses: BySide, like: BySide, later: Mask) -> BySide:
+        """`masses`, moved as little as makes the rows of each world's side resemble `like` on the basis."""
         wanted = self._bases[0].T @ like[0] + self._bases[1].T @ like[1]
-        parts = zip((1 - chances, chances), self._bases, masses, strict=True)
+        parts = zip((~later, later), self._bases, masses, strict=True)
         moves = self._solved([part * wanted - basis.T @ mass for part, basis, mass in parts])
         sides = zip(masses, self.weights, self._bases, moves, strict=True)
         return [mass + weight[:, None] * (basis @ move) for mass, weight, basis, move in sides]

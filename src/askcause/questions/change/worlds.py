@@ -1,48 +1,57 @@
-"""Shapley shares from a few mixed worlds, in place of every coalition.
+"""Shapley shares as contrasts of mixed worlds. In a world, each mechanism is the level's or the baseline's."""
 
-In a world, each mechanism is the level's with some chance, and otherwise the baseline's. The outcome's mean
-is linear in each chance. A share is its slope in that mechanism's chance, averaged as all the chances rise
-together from 0 to 1 (Owen, 1972). For K mechanisms that is a polynomial of degree K - 1, which Gauss's rule
-integrates exactly from K / 2 points.
-"""
-
-import itertools
-from collections.abc import Iterator
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from askcause.core.kinds import Floats
-from askcause.questions.change.mechanisms import Mechanisms
+from askcause.core.kinds import Floats, Mask
+from askcause.explain.walks import gains, with_reverses
+from askcause.questions.attribution.orders import joining_probabilities, members
+
+ALWAYS_EXACT, MOST_EXACT = 7, 12
+FEWEST_PAIRS, MOST_PAIRS = 4, 32
+WORLDS_AT_ONCE = 16
 
 
 class Worlds(NamedTuple):
-    """`chances[world, step]` is that of the level's mechanism. `contrasts @ means` adds to the shares."""
+    """`switched[world, mechanism]` marks the level's. `contrasts[draw] @ means` is one draw of the shares.
 
-    chances: Floats
+    Every draw adds up to the whole change. An exact sum is a single draw.
+    """
+
+    switched: Mask
     contrasts: Floats
 
+    def shares(self, means: Floats) -> Floats:
+        return np.asarray((self.contrasts @ means).mean(axis=0))
 
-def exact_points(mechanisms: Mechanisms) -> int:
-    return (len(mechanisms.members) + 1) // 2
-
-
-def shapley_worlds(mechanisms: Mechanisms, points: int) -> Iterator[Worlds]:
-    """In batches. A mechanism of several steps must be of one side in all, so both sides are tried."""
-    size, interrupted = len(mechanisms.members), mechanisms.interrupted
-    whole = [one for one in range(size) if one not in interrupted]
-    raised = np.arange(1, len(whole) + 1)
-    places, weights = np.polynomial.legendre.leggauss(points)
-    for chance, weight in zip((places + 1) / 2, weights / 2, strict=True):
-        for sides in map(np.array, itertools.product((False, True), repeat=len(interrupted))):
-            chances, slopes = np.full((len(whole) + 1, size), chance), np.zeros((size, len(whole) + 1))
-            chances[:, interrupted], chances[raised, whole] = sides, 1
-            slopes[whole, raised], slopes[whole, 0] = 1 / (1 - chance), -1 / (1 - chance)
-            slopes[interrupted, 0] = np.where(sides, 1 / chance, -1 / (1 - chance))
-            likelihood = np.where(sides, chance, 1 - chance).prod()
-            yield Worlds(by_step(mechanisms, chances), weight * likelihood * slopes)
+    def errors(self, means: Floats) -> Floats:
+        """The standard error that sampling the orders adds to each share."""
+        draws = self.contrasts @ means
+        return np.asarray(draws.std(axis=0, ddof=int(len(draws) > 1)) / math.sqrt(len(draws)))
 
 
-def by_step(mechanisms: Mechanisms, chances: Floats) -> Floats:
-    """From a column for each mechanism to one for each step."""
-    return chances[:, [step.mechanism for step in mechanisms.steps]]
+def choose_worlds(size: int, affordable: int, seed: int) -> Worlds:
+    """For so many mechanisms, where about `affordable` worlds cost little."""
+    if size <= ALWAYS_EXACT or (size <= MOST_EXACT and 2**size <= affordable):
+        return every_coalition(size)
+    return _walked(size, int(np.clip(affordable // (2 * size), FEWEST_PAIRS, MOST_PAIRS)), seed)
+
+
+def every_coalition(size: int) -> Worlds:
+    joining = joining_probabilities(np.zeros((size, size), dtype=bool))
+    # A coalition is credited to each member that joined it last, and charged to each that joins it next.
+    without = np.arange(2**size)[:, None] ^ (1 << np.arange(size))
+    return Worlds(members(size) == 1, (np.take_along_axis(joining, without, axis=0) - joining).T[None])
+
+
+def _walked(size: int, pairs: int, seed: int) -> Worlds:
+    orders = np.random.default_rng(seed).random((pairs, size)).argsort()
+    turns = with_reverses(orders).reshape(-1, size).argsort()
+    reached = (turns[:, None, :] <= np.arange(size)[:, None]).reshape(-1, size)
+    switched, world = np.unique(np.vstack([np.zeros(size, dtype=bool), reached]), axis=0, return_inverse=True)
+    marks = (world.reshape(-1, 1) == np.arange(len(switched))).astype(float)
+    steps = gains(marks[1:], marks[[0] * len(turns)], np.arange(len(reached)) // size)
+    credited = np.take_along_axis(steps.reshape(len(turns), size, -1), turns[:, :, None], axis=1)
+    return Worlds(switched, credited.reshape(pairs, 2, size, -1).mean(axis=1))
