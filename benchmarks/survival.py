@@ -66,11 +66,10 @@ def without_censored(rows, measure, **options):
 def coverage(samples=1.0):
     found = []
     for rows, measure in ((rows, measure) for rows in (1_000, 10_000) for measure in ("risk", "time")):
-        true, tables = truth(measure), [table(rows, seed) for seed in range(round(200 * samples))]
-        cell = {"rows": rows, "measure": measure}
-        for name, ask in (("TimeTo", effect), ("censored rows dropped", without_censored)):
-            covered = sum(low <= true <= high for low, high in (ask(one, measure).interval for one in tables))
-            cell[name] = f"{covered} of {len(tables)}"
+        true, cell = truth(measure), {"rows": rows, "measure": measure}
+        for name, ask, usual in (("TimeTo", effect, 400), ("censored rows dropped", without_censored, 40)):
+            intervals = [ask(table(rows, seed), measure).interval for seed in range(round(usual * samples))]
+            cell[name] = f"{sum(low <= true <= high for low, high in intervals)} of {len(intervals)}"
         found.append(cell)
     return found
 
