@@ -66,5 +66,5 @@ def test_a_browser_shows_the_page_and_runs_nothing(odd_answer, tmp_path):
     page = Page(dom)
     assert "<title>The effect of &lt;script&gt;" in dom
     assert "script" not in page.tags
-    assert page.tags.count("figure") == 4
+    assert page.tags.count("figure") == 3  # a chart of the groups, the plot and the graph
     assert odd_answer.finding.replace("\x1b", "\\x1b") in page.text

@@ -1,5 +1,6 @@
 """What a manager reads: advice, sureness, labels and one unit."""
 
+import re
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ import askcause as ac
 from askcause.cli import main
 from askcause.core.labels import Labels
 from askcause.core.notices import Notice
+from askcause.examples.subscribers import subscribers
 from askcause.report import page as pages
 from askcause.report.brief import Bar, Chart
 from askcause.report.cautions import without_arguments
@@ -32,6 +34,11 @@ def read(monkeypatch):
 @pytest.fixture(scope="module")
 def network():
     return ac.Network(RENEWAL_BIF)
+
+
+@pytest.fixture(scope="module")
+def subscribed():
+    return ac.Study(subscribers(2000), "stages { Age Channel; Plan; Cancelled }")
 
 
 def test_it_opens_with_advice_counts_and_sureness(answer, read):
@@ -81,8 +88,31 @@ def test_levels_that_pull_apart_are_told_apart(answer, read):
 
 
 def test_an_outcome_in_money_has_a_total_and_another_mean_has_none(answer, read):
-    assert "about $420 more Renewal" in read(answer(event=None, readings={"Renewal": "numbers; in $"})).shown
+    rise = {"estimate": 13.14, "conf_low": 9.97, "conf_high": 16.3, "mean_level": 1240.5, "mean_baseline": -2}
+    shown = read(answer(rise, event=None, readings={"Renewal": "numbers; in $"})).shown
+    assert "about $85,000 more Renewal among these 6,500 (likely $65,000 to $110,000)" in shown
+    assert "by $13.14 (95% interval $9.97 to $16.30), from -$2.00 to $1,240" in shown
     assert "among these" not in read(answer(event=None, readings={"Renewal": "numbers; in kg"})).shown
+
+
+def test_an_outcome_that_takes_time_is_counted_by_its_horizon_or_measured_in_its_unit(subscribed, read):
+    def shown(**measure):
+        on = ac.TimeTo("Cancelled", time="Months", horizon=18, **measure)
+        return read(subscribed.ask(ac.Effect("Plan", on=on, level="Annual", baseline="Monthly"))).shown
+
+    assert "fewer cases of Cancelled by month 18 among these 2,000" in shown()
+    assert re.search(r"would be [\d.]+ months with .* by [\d.]+ months \(95%", shown(measure="time"), re.S)
+
+
+def test_stages_are_spelled_out_for_the_reader_to_dispute(subscribed, read):
+    shown = read(subscribed.ask(ac.Drivers("Cancelled", treatments=["Plan", "Age"]))).shown
+    assert "in this order: Age and Channel; then Plan; then Cancelled." in shown
+
+
+def test_a_labelled_outcome_is_a_phrase_in_the_finding_too(answer, read):
+    shown = read(answer(), labels=LABELS).shown
+    assert "raises the chance of Staying on by 6.5 percentage points" in shown
+    assert "Staying on is 1" not in shown
 
 
 def test_an_experiment_is_called_one(answer, read):

@@ -29,7 +29,7 @@ from askcause.questions.effect.estimation import effect_by
 from askcause.questions.effect.question import Effect
 from askcause.report import phrases
 from askcause.report.answer import ManyPlansAnswer
-from askcause.report.brief import Bar, Brief, change_chart, quantity, sign_of, worth_doing
+from askcause.report.brief import Bar, Brief, Sureness, change_chart, quantity, sign_of, worth_doing
 from askcause.report.phrases import outcome
 from askcause.report.plots import draw_intervals, headline, height_for, label_rows, part_drawn
 from askcause.report.result import Result, Row
@@ -157,7 +157,7 @@ class PossibleEffectsView(View):
         result, cause, levels = self.result, self.question.treatment, self._by_level()
         rows = [row for level in levels for row in level]
         signs, baseline = set(map(sign_of, rows)), shown(rows[0]["baseline"])
-        clear = signs in ({1}, {-1})
+        clear, sureness = signs in ({1}, {-1}), None
         advice = f"Do not count on {cause} to change {quantity(result)}"
         if clear:
             level = "another value" if levels[1:] else shown(rows[0]["level"])
@@ -167,10 +167,12 @@ class PossibleEffectsView(View):
             )
         elif len(result.plans) > 1 and signs != {0}:
             advice += " until you know which way the uncertain arrows of the graph point."
+            sureness = Sureness("open", "Not settled", "More rows of this kind would not settle it.")
         else:
             advice += "."
         bars = [Bar.of(", ".join(self._lines(row, with_level=len(levels) > 1)), row) for row in rows]
-        return Brief(advice, clear=clear, chart=change_chart(result, bars, "An arrow means “causes”."))
+        chart = change_chart(result, bars, "An arrow means “causes”.")
+        return Brief(advice, clear=clear, chart=chart, sureness=sureness)
 
     def _by_level(self) -> list[list[Row]]:
         levels: dict[Any, list[Row]] = {}

@@ -3,10 +3,11 @@
 import re
 
 from askcause.core.words import listed
+from askcause.graph import Graph
 from askcause.identify.plans import Plan
 from askcause.report.result import Result
 
-MOST_NAMED = 6
+MOST_NAMED, MOST_IN_ORDER = 6, 15
 GRAPH_HOLDS = "The graph, the analyst's map of what causes what, is right and leaves out no shared cause."
 # A plan's assumptions that speak to the analyst, by their first words.
 _REWORDED = {
@@ -25,12 +26,22 @@ def plain_assumptions(result: Result) -> list[str]:
         ]
     plans = [plan for plan in result.plans.values() if plan.has_effect]
     further = dict.fromkeys(_reworded(text) for plan in plans for text in plan.assumptions)
-    return [_comparison(result.plan) if result.plan else GRAPH_HOLDS, *filter(None, further)]
+    return [_comparison(result.plan) if result.plan else _graph_holds(result.graph), *filter(None, further)]
 
 
 def is_experiment(plan: Plan) -> bool:
     """Whether chance alone set all that the plan changes."""
     return plan.adjusts and not plan.mediators and plan.graph.randomised.issuperset(plan.estimand.treatments)
+
+
+def _graph_holds(graph: Graph) -> str:
+    """Stages are short enough to say, so that a reader can dispute them."""
+    if not graph.stages or len(graph.nodes) > MOST_IN_ORDER:
+        return GRAPH_HOLDS
+    return (
+        f"Things are settled in this order: {'; then '.join(map(listed, graph.stages))}. Anything unrecorded "
+        "that sways both an earlier and a later one would distort the answer."
+    )
 
 
 def _comparison(plan: Plan) -> str:

@@ -1,7 +1,6 @@
 """What an answer tells a reader who will never open a plan: what to do, how much is at stake, and a chart."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -112,7 +111,7 @@ def quantity(result: Result) -> str:
         return f"average {result.on}"
     if _is_yes(result):
         return f"the chance of {result.on}{phrases.by_when(result)}"
-    return told.replace("the probability", "the chance", 1)
+    return told.replace("the probability", "the chance", 1).replace("the mean time", "the average time", 1)
 
 
 def worth_doing(result: Result, deed: str, sign: float, more: str = "") -> str:
@@ -129,13 +128,12 @@ def no_lever(result: Result, cause: str) -> Brief:
 
 def level_chart(result: Result, bars: Iterable[Bar]) -> Chart:
     """Values of the outcome."""
-    title = phrases.sentence(quantity(result)) + (f", in {money}" if (money := _currency(result)) else "")
-    return Chart(title, list(bars), partial(phrases.outcome_level, result))
+    return Chart(phrases.sentence(quantity(result)), list(bars), partial(phrases.outcome_level, result))
 
 
 def change_chart(result: Result, bars: Iterable[Bar], caption: str = "") -> Chart:
     """Differences in the outcome, in the unit of the finding."""
-    unit = "percentage points" if phrases.in_points(result) else _currency(result)
+    unit = phrases.unit_of_change(result)
     spell = partial(phrases.change, result, unit=False)
     return Chart(
         f"Change in {quantity(result)}{f', in {unit}' * bool(unit)}", list(bars), spell, caption=caption
@@ -148,7 +146,7 @@ def in_counts(result: Result, row: Row, rows: float | None) -> str:
     It is a total too for an outcome that was written as money. It is empty for any other mean, whose total
     may have no meaning, and where the direction is unclear.
     """
-    money = _currency(result)
+    money = phrases.currency(result)
     if (
         not (phrases.in_points(result) or money)
         or not rows
@@ -156,10 +154,10 @@ def in_counts(result: Result, row: Row, rows: float | None) -> str:
         or abs(row["estimate"]) * rows < 1.5
     ):
         return ""
-    size, likely = total(row, rows, math.copysign(1, row["estimate"]))
+    size, likely = total(row, rows, math.copysign(1, row["estimate"]), money)
     cases = f"cases of {result.on}" if _is_yes(result) else f"with {result.on} “{shown(result.event)}”"
     way = "more" if row["estimate"] > 0 else "less" if money else "fewer"
-    amount = f"{money}{size} {way} {result.on}" if money else f"{size} {way} {cases}"
+    amount = f"{size} {way} {result.on if money else cases}{phrases.by_when(result)}"
     # Weighted rows stand for a population, and not for themselves.
     among = "in every" if any("survey weights" in note for note in result.method) else "among these"
     return f"about {amount} {among} {rows:,.0f}{likely}"
@@ -178,22 +176,16 @@ def roughly(number: float) -> str:
     return f"{round(number, 1 - math.floor(math.log10(abs(number)))):,.0f}"
 
 
-def total(row: Row, rows: float, sign: float = 1) -> tuple[str, str]:
+def total(row: Row, rows: float, sign: float = 1, money: str = "") -> tuple[str, str]:
     """A row's estimate over this many rows, and ` (likely 60 to 100)` if it has an interval."""
 
     def whole(share: float) -> str:
         amount = sign * share * rows
-        return roughly(round(amount) if abs(row["estimate"] or 0) * rows >= 1.5 else amount)
+        return money + roughly(round(amount) if abs(row["estimate"] or 0) * rows >= 1.5 else amount)
 
     ends = sorted(end for name in ("conf_low", "conf_high") if (end := row.get(name)) is not None)
     likely = " to ".join(map(whole, ends if sign > 0 else ends[::-1]))
     return whole(row["estimate"] or 0), likely and f" (likely {likely})"
-
-
-def _currency(result: Result) -> str:
-    """The sign that the outcome's cells were written with, as its reading tells."""
-    found = re.search(r"[;,] in (\w*[$€£¥₹])", result.readings.get(result.on, ""))
-    return found[1] if found and not phrases.in_points(result) else ""
 
 
 def _is_yes(result: Result) -> bool:

@@ -16,11 +16,11 @@ from askcause.core.files import PathLike, replacing
 from askcause.core.labels import Labels, lettered
 from askcause.core.style import any_glyphs
 from askcause.core.words import inert, listed
-from askcause.report.brief import Chart
+from askcause.report.brief import Chart, quantity
 from askcause.report.cautions import plain_warnings, sureness
 from askcause.report.chart import drawn, key_to
 from askcause.report.code import asking
-from askcause.report.phrases import in_points
+from askcause.report.phrases import in_points, outcome, sentence
 from askcause.report.result import Result
 from askcause.report.tables import Column, columns_of, in_percent, left_out
 from askcause.report.view import View
@@ -90,9 +90,14 @@ class Part:
         self.charts = [chart] if isinstance(chart, Chart) else list(chart or ())
         self.sureness, self.warnings = sureness(result, self.brief), plain_warnings(result)
         follow_up = f".{result.follow_up}()" if result.follow_up else ""
+        self.outcome = result.on if "on" in result.question.arguments() else None
         self.python = asking(result.question) + (self.brief.follow_up or follow_up)
 
     def say(self, text: str) -> str:
+        """A label is a phrase, which reads badly in `the probability that LABEL is Yes`."""
+        if self.outcome in self.labels.words:
+            exact, plain = outcome(self.result), quantity(self.result)
+            text = text.replace(exact, plain).replace(sentence(exact), sentence(plain))
         return inert(self.labels(text))
 
     def columns(self, frame: pl.DataFrame) -> list[Column]:
@@ -125,8 +130,7 @@ class Part:
 def _title(parts: Sequence[Part]) -> str:
     if len(parts) == 1:
         return parts[0].say(parts[0].view.title())
-    asked = [part for part in parts if "on" in part.result.question.arguments()]
-    outcomes = dict.fromkeys(part.say(part.result.on) for part in asked)
+    outcomes = dict.fromkeys(part.say(part.outcome) for part in parts if part.outcome)
     return f"What changes {listed(outcomes, most=3)}" if outcomes else "Findings"
 
 

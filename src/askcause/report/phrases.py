@@ -1,12 +1,13 @@
 """Users' text and an answer's numbers, as they read in a sentence or on a label."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 from askcause.core.between import described
-from askcause.core.time_to import deadline
+from askcause.core.time_to import deadline, span_unit
 from askcause.core.words import listed, rounded, shown
 from askcause.report.result import Result, Row
 
@@ -53,16 +54,29 @@ def in_points(result: Result) -> bool:
     return result.event is not None
 
 
+def currency(result: Result) -> str:
+    """The sign that the outcome's cells were written with, as its reading tells."""
+    found = re.search(r"[;,] in (\w*[$€£¥₹])", result.readings.get(result.on, ""))
+    return found[1] if found and not in_points(result) else ""
+
+
+def unit_of_change(result: Result) -> str:
+    """`percentage points`, `months` or nothing. Money has its sign instead."""
+    return "percentage points" if in_points(result) else span_unit(result.time_to).strip()
+
+
 def outcome_level(result: Result, value: float) -> str:
-    """A value of the outcome: `56.9%` for a probability, else `4.52`."""
-    return rounded(value, 4) if result.event is None else f"{_points(value)}%"
+    """A value of the outcome: `56.9%` for a probability, else `4.52`, `$4.52` or `4.52 months`."""
+    if in_points(result):
+        return f"{_points(value)}%"
+    return f"{'-' * (value < 0)}{_amount(result, abs(value), 4)}{span_unit(result.time_to)}"
 
 
 def change(result: Result, value: float, *, signed: bool = True, unit: bool = True) -> str:
     """A difference in the outcome: `+6.5 percentage points` for a probability, else `+3.44`."""
-    size = rounded(abs(value)) if result.event is None else _points(abs(value))
+    size = _points(abs(value)) if in_points(result) else _amount(result, abs(value), 3)
     sign = ("-" if value < 0 else "+") if signed and value else ""
-    return f"{sign}{size}{' percentage points' if unit and result.event is not None else ''}"
+    return f"{sign}{size} {unit_of_change(result) * unit}".rstrip()
 
 
 def estimated(result: Result, row: Row, *, unit: bool = True) -> str:
@@ -159,6 +173,12 @@ def grouped(said: Mapping[str, str]) -> dict[str, list[str]]:
 def tupled(cell: Any) -> Any:
     """A joint intervention's values come out of a table as a list, and read as a tuple."""
     return tuple(cell) if isinstance(cell, list) else cell
+
+
+def _amount(result: Result, size: float, digits: int) -> str:
+    """Money has no decimals or two, unless it is less than a few cents."""
+    text, money = rounded(size, digits), currency(result)
+    return f"{money}{size:,.2f}" if money and "." in text and size >= 0.1 else money + text
 
 
 def _points(share: float) -> str:
