@@ -48,6 +48,7 @@ def predict(
             "For best-action: add the cheapest action whose expected outcome reaches this.",
         ),
     ] = None,
+    counts: flags.Counts = None,
     types: flags.Types = None,
     sheet: flags.Sheet = None,
     encoding: flags.Encoding = None,
@@ -63,14 +64,19 @@ def predict(
     with working():
         stored = _scoring(load(answer), answer, options)
         kinds = flags.pairs("--types", types, stored._reads)
-        scored = scored_rows(
-            stored, stored._open(data, types=kinds, sheet=sheet, encoding=encoding), **options
-        )
+        table = stored._open(data, counts=counts, types=kinds, sheet=sheet, encoding=encoding)
+        scored = scored_rows(stored, table, **options)
     _write(scored, out)
 
 
-def answer_and_score(work: Callable[[], Answer], source: Source, out: str | None, output: Output) -> None:
-    """As `Output.answer`, and write the study's own rows to `out` with their scores."""
+def answer_and_score(
+    work: Callable[[], Answer],
+    source: Source,
+    out: str | None,
+    output: Output,
+    follow_up: Callable[[Answer], Answer] | None = None,
+) -> None:
+    """As `Output.answer`, with the study's own rows scored in `out`. A `follow_up` is delivered instead."""
     output.check(source.inputs, out)
     if out is not None and source.graph is None:
         raise InputError(
@@ -81,9 +87,10 @@ def answer_and_score(work: Callable[[], Answer], source: Source, out: str | None
         answer = work()
         assert isinstance(answer, ScoringAnswer)
         scored = None if out is None else scored_rows(answer)
+        shown = follow_up(answer) if follow_up else answer
     if scored and out:
         _write(scored, out)
-    output.deliver(answer)
+    output.deliver(shown)
 
 
 def _scoring(stored: Answer, path: str, options: dict[str, Any]) -> ScoringAnswer:

@@ -60,6 +60,11 @@ def rounded(number: float, digits: int = 3) -> str:
     return f"{number:,.{decimals}f}"
 
 
+def percent(share: float) -> str:
+    """`37%`, with a decimal where it would read as none or all."""
+    return f"{100 * share:.0f}%" if 0.005 < share < 0.995 or share == 1 else f"{100 * share:.1f}%"
+
+
 def inert(text: object) -> str:
     """One line in which control characters, such as a terminal's escape codes, are spelled out."""
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))

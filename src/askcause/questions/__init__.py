@@ -19,6 +19,7 @@ QUESTIONS = {
     "effect": Listing(ASK, ("Effect",)),
     "response": Listing(ASK, ("Response",)),
     "uplift": Listing(ASK, ("Uplift",)),
+    "best_action": Listing(ASK, ("BestAction",)),
     "what_if": Listing(ASK, ("WhatIf", "Shift")),
     "change": Listing(ASK, ("Change",)),
     "mediation": Listing(ASK, ("Mediation",)),

@@ -1,1 +1,1 @@
-"""From each row's expected outcomes to its action: what actions are worth, who may have them, and a budget."""
+"""From each row's expected outcomes to its action: worth, support, a budget, and the gain that follows."""

@@ -83,7 +83,7 @@ class Ladder:
 def allocate(worth: Floats, cost: Floats, count: Floats, budget: float | None, seed: int = 0) -> Ints:
     """One action for each row, at a total cost within `budget`. A row stands for `count` that go together."""
     ladder = Ladder(worth, cost, seed)
-    check_budget(budget, ladder.spend(count), count)
+    check_budget(budget, ladder.spend(count), count.sum())
     chosen, rows, everyone = ladder.start.copy(), np.arange(len(worth)), np.arange(len(worth))
     left = math.inf if budget is None else _generous(budget) - ladder.spend(count)
     while len(rows):
@@ -101,11 +101,11 @@ def allocate(worth: Floats, cost: Floats, count: Floats, budget: float | None, s
     return chosen
 
 
-def check_budget(budget: float | None, least: float, count: Floats) -> None:
+def check_budget(budget: float | None, least: float, rows: float) -> None:
     if budget is not None and least > _generous(budget):
         raise InputError(
             f"The budget of {shown(float(budget))} is below the cheapest plan, which costs {shown(least)} "
-            f"for {counted(count.sum(), 'row')}. A budget is a total, and it pays for the baseline too. "
+            f"for {counted(rows, 'row')}. A budget is a total, and it pays for the baseline too. "
             "Raise it, or state each cost as what it adds to the baseline's."
         )
 

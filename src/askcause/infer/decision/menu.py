@@ -9,7 +9,7 @@ from askcause.core.kinds import Floats, Ints, Mask
 from askcause.infer.decision.allocation import SAME_RATE, Cutoff, Ladder
 from askcause.infer.decision.payoffs import Expected, Payoffs
 
-LAST_RESORT = -1e100
+LAST_RESORT = -1e200
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,21 +72,34 @@ class Menu:
         """The plan that is expected to gain most."""
         return self.ladder.shares(self.cutoff(budget))
 
+    def exceeds(self, budget: float | None) -> bool:
+        """Whether the plan that gains most costs more than this."""
+        return self.cutoff(budget) != Cutoff()
+
     def single(self, budget: float | None) -> tuple[int, float, Floats]:
-        """The best one action for all, the share of rows drawn by lot that it can be had for, and that plan."""
-        marks, rows = np.eye(self.allowed.shape[1]), np.arange(len(self.count))[:, None]
-        given = np.where(self.allowed, np.arange(len(marks)), self._otherwise[:, None])
-        spend = np.average(self.cost[rows, given], axis=0, weights=self.count)
-        gain = np.average(self.worth[rows, given], axis=0, weights=self.weight)
+        """The best one action for all, the share of rows that the budget reaches by lot, and that plan."""
+        gain, spend = self._each_for_all
         cheapest = int(np.lexsort((-gain, spend))[0])  # for those who miss out
-        extra, reach = spend - spend[cheapest], np.ones(len(marks))
+        extra, reach = spend - spend[cheapest], np.ones(len(gain))
         if budget is not None:
             spare = max(budget - spend[cheapest], 0)
             np.divide(spare, extra, out=reach, where=extra > spare * (1 + SAME_RATE))
         lead = reach * (gain - gain[cheapest])
         action = int(lead.argmax()) if lead.max() > 0 else cheapest
         share = float(reach[action])
-        return action, share, share * marks[given[:, action]] + (1 - share) * marks[given[:, cheapest]]
+        return action, share, share * self.for_all(action) + (1 - share) * self.for_all(cheapest)
+
+    def for_all(self, action: int) -> Floats:
+        """The plan that gives it to every row that may have it."""
+        return np.eye(self.allowed.shape[1])[np.where(self.allowed[:, action], action, self._otherwise)]
+
+    def reaching(self, goal: float) -> Ints:
+        """Each row's cheapest action whose outcome is at least as good as `goal`, or -1."""
+        way = np.where(self.payoffs.value(self.numbers) < 0, -1, 1)
+        enough = self.allowed & (way * (self.expected.outcomes - goal) >= 0)
+        cheapest = enough & (self.cost == np.min(self.cost, axis=1, where=enough, initial=np.inf)[:, None])
+        best = np.where(cheapest[:, 0], 0, np.where(cheapest, self.worth, -np.inf).argmax(axis=1))
+        return np.where(enough.any(axis=1), best, -1)
 
     def gain(self, plan: Floats) -> float:
         """What the average row is expected to gain."""
@@ -95,6 +108,12 @@ class Menu:
     def spend(self, plan: Floats) -> float:
         """What the average row costs."""
         return float(np.average((plan * self.cost).sum(axis=1), weights=self.count))
+
+    @cached_property
+    def _each_for_all(self) -> Floats:
+        """The gain and the spend of each action."""
+        plans = map(self.for_all, range(self.allowed.shape[1]))
+        return np.array([(self.gain(plan), self.spend(plan)) for plan in plans]).T
 
     @cached_property
     def _otherwise(self) -> Ints:

@@ -1,10 +1,15 @@
 """What each action is worth to each row: the value of its outcome, less its cost."""
 
+import math
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
+from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Ints
+
+LARGEST_AMOUNT = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +63,20 @@ class Payoffs:
         if self.values_differ:
             worth += _amounts(self.values - self.values[:, :1], numbers) * expected.base[:, None]
         return worth
+
+
+def check_number(name: str, given: object, otherwise: str = "") -> None:
+    if not isinstance(given, Real) or not math.isfinite(given) or abs(float(given)) > LARGEST_AMOUNT:
+        raise InputError(f"{name} must be a finite number{otherwise}, not {given!r}.")
+
+
+def check_value(value: object) -> None:
+    check_number("value", value)
+    if not value:
+        raise InputError(
+            "With value=0 the outcome is worth nothing, so there is nothing to decide. Give what one more "
+            "unit of it is worth: a negative number for an outcome to avoid."
+        )
 
 
 def _amounts(matrix: Floats, numbers: Floats) -> Floats:

@@ -35,7 +35,7 @@ def portion(rows: Rows, members: Ints, share: Floats) -> Rows:
 
 
 def shortage(rows: Rows, received: Mask) -> str | None:
-    """`only 9 rows, and it takes 25`, if an action's rows are too few to learn from some and test on others."""
+    """`only 9 rows, and it takes 25`, if an action has too few rows to learn from and to test on."""
     sizes = [(rows.count[received].sum(), FEWEST_ROWS, "row")]
     if rows.cluster is not None:
         sizes.append((len(np.unique(rows.cluster[received])), FEWEST_CLUSTERS, "cluster"))
@@ -137,7 +137,7 @@ class Evidence:
         return self.fitter.fit(features, self.outcome, self.compared | self.actions.continuous, smooth=smooth)
 
     def deviation(self, among: Mask | bool = True) -> Floats:
-        """Whether each row had each action, less its chance of that, given that it had one of those `among`."""
+        """Whether each row had each action, less its chance of that if it had one of those `among`."""
         chance = np.maximum(self.propensity, 1e-12) * among
         chance = np.maximum(chance / chance.sum(axis=1, keepdims=True), LEAST_CHANCE) * among
         inside = (self.received & among).any(axis=1, keepdims=True)

@@ -1,4 +1,4 @@
-"""The estimators of each action's effect: the paper's two, and a blend of several that held-out rows weigh."""
+"""The estimators of each action's effect: the paper's two, and a blend that held-out rows weigh."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -104,6 +104,13 @@ def blended(evidence: Evidence) -> Blend:
     commonest = _commonest(evidence)
     anchor = Anchor(tuple(model.models), columns, tuple(actions.codes[commonest].tolist()), commonest)
     return replace(_stacked(evidence, candidates, loss), anchor=anchor)
+
+
+def described(context_is_valid: bool) -> str:
+    """What `blended` does, to end a sentence."""
+    blend = "a blend of outcome models and R-learners, weighted by their held-out loss"
+    model = blend if context_is_valid else "a regression of doubly robust scores"
+    return f"{model}, and constant unless held-out rows confirm its differences."
 
 
 def anchored(evidence: Evidence, blend: Blend) -> Blend:

@@ -12,8 +12,9 @@ from askcause.core.kinds import Floats, Ints, Mask
 from askcause.core.words import shown
 from askcause.data.columns import Column
 from askcause.infer.uplift.rules import Bins, Rule
-from askcause.infer.weighted import quantiles
+from askcause.infer.weighted import drawn, quantiles
 
+MOST_ROWS = 5_000
 MOST_LEAVES = 10
 MOST_COLUMNS_IN_A_RULE = 3
 MOST_BINS = 20
@@ -29,6 +30,13 @@ class Node:
     parent: int | None
     inside: Mask
     rule: Rule
+
+
+def mimicked(weight: Floats, seed: int) -> tuple[Ints, Floats]:
+    """The rows to grow a tree on, and their weights, which add up to 1."""
+    if len(weight) <= MOST_ROWS:
+        return np.arange(len(weight)), weight / weight.sum()
+    return drawn(weight, MOST_ROWS, np.random.default_rng(seed)), np.full(MOST_ROWS, 1 / MOST_ROWS)
 
 
 def binned(column: Column, values: pl.Series, weight: Floats) -> Binned:

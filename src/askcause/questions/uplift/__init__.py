@@ -1,18 +1,16 @@
 """For whom a treatment works, and the policy that follows."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from askcause.core.errors import InputError
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.data import Table
+from askcause.infer.decision.payoffs import check_number, check_value
 from askcause.infer.uplift.learners import ESTIMATORS
 from askcause.infer.uplift.model import Scorer
 from askcause.questions.base import Kind
@@ -150,14 +148,8 @@ def flagged_stakes(cost: float | None, value: float | None) -> Stakes | None:
 
 
 def checked_stakes(cost: float, value: float) -> Stakes:
-    for name, given in (("cost", cost), ("value", value)):
-        if not isinstance(given, Real) or not math.isfinite(given) or abs(given) > 1e100:
-            raise InputError(f"{name} must be a finite number, not {given!r}.")
-    if not value:
-        raise InputError(
-            "With value=0 the outcome is worth nothing, so there is nothing to decide. Give what one more "
-            "unit of it is worth: a negative number for an outcome to avoid."
-        )
+    check_number("cost", cost)
+    check_value(value)
     return Stakes(float(cost), float(value))
 
 

@@ -13,24 +13,26 @@ from askcause.identify.plans import Plan
 from askcause.infer.adjustment import Adjustment
 from askcause.infer.contrast import choose_comparison, is_continuous
 from askcause.infer.intervals import interval
-from askcause.infer.sample import Sample, Settings, draw_sample
+from askcause.infer.sample import Sample, Settings
 from askcause.infer.technique import NoEffect, Technique
 from askcause.infer.uplift import ranking
 from askcause.infer.uplift.evidence import Evidence, shortage
-from askcause.infer.uplift.learners import ESTIMATORS
+from askcause.infer.uplift.learners import ESTIMATORS, described
 from askcause.infer.uplift.model import Blend, Scorer
 from askcause.infer.uplift.ranking import Ranking
+from askcause.infer.uplift.tree import MOST_ROWS
 from askcause.questions.base import Inquiry, plan
+from askcause.questions.drawn import drawn_sample
 from askcause.questions.results import from_sample
 from askcause.questions.uplift.policy import thresholds
 from askcause.questions.uplift.question import Uplift, UpliftResult
-from askcause.questions.uplift.segments import MOST_ROWS, SHUFFLED_ROWS, dependence, segments_of
+from askcause.questions.uplift.segments import SHUFFLED_ROWS, dependence, segments_of
 
 
 def estimate_uplift(question: Uplift, inquiry: Inquiry) -> UpliftResult:
     chosen, settings = plan(question, inquiry.graph, adjust=inquiry.adjust), inquiry.settings
     _check_plan(chosen, settings)
-    sample = draw_sample(chosen, inquiry.table.count(chosen.columns), settings)
+    sample, _, drawing = drawn_sample(chosen, inquiry)
     comparison = _comparison(question, sample)
     arms = (comparison.levels[0], comparison.baseline)
     technique: Technique
@@ -51,7 +53,7 @@ def estimate_uplift(question: Uplift, inquiry: Inquiry) -> UpliftResult:
     segments, bins = segments_of(scorer, sample.rows, settings.seed)
     return UpliftResult(
         **from_sample(
-            sample, table, [*notes, *technique.method], [*comparison.warnings, *technique.warnings]
+            sample, table, [*notes, *technique.method, *drawing], [*comparison.warnings, *technique.warnings]
         ),
         average=interval(means[0] - means[1], settings.confidence),
         top_less_bottom=interval(ranked.effect(fifths[0]) - ranked.effect(fifths[-1]), settings.confidence),
@@ -144,12 +146,7 @@ def _method(sample: Sample) -> list[str]:
     model = {
         "single_model": "the difference between two predictions of one model of the outcome.",
         "two_models": "the difference between a model of the outcome at the level and one at the baseline.",
-        "auto": (
-            "a blend of outcome models and R-learners, weighted by their held-out loss"
-            if plan.context == plan.covariates
-            else "a regression of doubly robust scores"
-        )
-        + ", and constant unless held-out rows confirm its differences.",
+        "auto": described(plan.context == plan.covariates),
     }[sample.settings.estimator]
     sampled = len(sample.rows) > MOST_ROWS
     return [

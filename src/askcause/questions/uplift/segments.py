@@ -9,10 +9,9 @@ from askcause.data.columns import encode
 from askcause.data.rows import Rows
 from askcause.infer.uplift.model import Scorer
 from askcause.infer.uplift.rules import describe
-from askcause.infer.uplift.tree import binned, grown
+from askcause.infer.uplift.tree import binned, grown, mimicked
 from askcause.infer.weighted import drawn, quantiles
 
-MOST_ROWS = 5_000
 SHUFFLED_ROWS = 1_000
 SPREAD_POINTS = 50
 
@@ -38,10 +37,8 @@ def segments_of(scorer: Scorer, rows: Rows, seed: int) -> tuple[pl.DataFrame, pl
 
     A node's `spread` holds evenly spaced quantiles of the uplift that is predicted within it.
     """
-    frame, weight = rows.frame, rows.weight / rows.weight.sum()
-    if len(rows) > MOST_ROWS:
-        frame = frame[drawn(rows.weight, MOST_ROWS, np.random.default_rng(seed))]
-        weight = np.full(MOST_ROWS, 1 / MOST_ROWS)
+    some, weight = mimicked(rows.weight, seed)
+    frame = rows.frame[some]
     uplift = scorer.predict(encode(frame, scorer.reader.columns))[:, 0]
     used = [scorer.reader.columns[position] for position in scorer.blend.columns]
     columns = [binned(column, frame[column.name], weight) for column in used]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from askcause.core.style import BLUE, GREY, INK, ORANGE, drawing
-from askcause.core.words import label, listed, rounded, shown
+from askcause.core.words import label, listed, percent, rounded, shown
 from askcause.questions.uplift.question import UpliftResult
 from askcause.report import phrases
 from askcause.report.phrases import change, estimated, outcome
@@ -61,7 +61,7 @@ class UpliftView(View):
         nodes = self.result.segments.with_row_index()
         leaves = nodes.filter(~pl.col("index").is_in(nodes["parent"].drop_nulls().to_list()))
         points = [
-            f"Where {leaf['rule']} ({_percent(leaf['share'])} of rows): {change(self.result, leaf['uplift'])}"
+            f"Where {leaf['rule']} ({percent(leaf['share'])} of rows): {change(self.result, leaf['uplift'])}"
             for leaf in leaves.sort("uplift", descending=True, maintain_order=True).to_dicts()
         ]
         # Segments of a ranking that failed its test would only dress up noise.
@@ -185,14 +185,14 @@ def policy_section(result: UpliftResult) -> Section:
     rules = policy["rules"] if 0 < share < 1 else []
     if rules:
         paragraphs.append(
-            f"These rules make the same choice for about {_percent(policy['agreement'])} of rows:"
+            f"These rules make the same choice for about {percent(policy['agreement'])} of rows:"
         )
     title = f"Policy at a cost of {shown(cost)} and a value of {shown(value)}"
     return Section(title, paragraphs, [f"treat {rule}" for rule in rules])
 
 
 def _how_many(share: float) -> str:
-    return "no row" if not share else "every row" if share == 1 else f"about {_percent(share)} of rows"
+    return "no row" if not share else "every row" if share == 1 else f"about {percent(share)} of rows"
 
 
 def _gains_told(gains: Sequence[Mapping[str, Any]], confidence: float) -> str:
@@ -202,7 +202,3 @@ def _gains_told(gains: Sequence[Mapping[str, Any]], confidence: float) -> str:
         for gain in gains
     ]
     return f"On held-out rows, the net gain for each row of the table is {' and '.join(told)}."
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.0f}%" if 0.005 < share < 0.995 or share == 1 else f"{100 * share:.1f}%"
