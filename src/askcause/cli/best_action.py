@@ -91,7 +91,9 @@ def _costs(tokens: Sequence[str], treatments: Sequence[str]) -> Any:
         key, paired, cost = token.rpartition("=")
         name = max((one for one in treatments if f"{key}:".startswith(f"{one}:")), key=len, default=None)
         if name is None and treatments[1:]:
-            raise InputError(f"With several treatments, write a cost as {treatments[0]}:LEVEL=COST, not {token!r}.")
+            raise InputError(
+                f"With several treatments, write a cost as {treatments[0]}:LEVEL=COST, not {token!r}."
+            )
         level = key[len(name) + 1 :] if name and (key != name or treatments[1:]) else key
         own, place = found.setdefault(name or treatments[0], {}), level.strip() or None
         if (paired and not key) or not cost.strip():

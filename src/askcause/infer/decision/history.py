@@ -42,7 +42,9 @@ class History:
             told.append(f"{self._label(action)} from {extent}{f', mostly where {region}' * bool(region)}")
         others = [self._label(action) for action in sorted(actions[MOST_WARNINGS:])]
         told += [f"{listed(others)} from fewer"] * bool(others)
-        message = f"No row is given an action that rows like it hardly ever had. That keeps {'; '.join(told)}."
+        message = (
+            f"No row is given an action that rows like it hardly ever had. That keeps {'; '.join(told)}."
+        )
         return [Notice("rare_action", message)]
 
     def doubts(self, plan: Floats | None) -> list[Notice]:
@@ -73,7 +75,9 @@ class History:
         for surprise in (self.received - self.propensity)[source].T if np.ptp(values) else ():
             link = mean(centred * surprise, rows)
             scale = np.sqrt(mean(centred**2, rows).value * mean(surprise**2, rows).value)
-            if abs(link.value) > max(CLEAR_LINK * (standard_error(link)[0] or np.inf), LEAST_CORRELATION * scale):
+            if abs(link.value) > max(
+                CLEAR_LINK * (standard_error(link)[0] or np.inf), LEAST_CORRELATION * scale
+            ):
                 return True
         return False
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from askcause.core.kinds import Floats
+from askcause.core.kinds import Floats, Value
 from askcause.core.notices import Notice
 from askcause.core.words import counted, listed
 from askcause.data.columns import Column, encode
 from askcause.data.rows import Rows
 from askcause.infer.weighted import quantiles
+
+# Of a network's tables, in an answer that scores rows.
+MOST_CELLS_KEPT = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,11 @@ class Reader:
                 matrix[unknown, position] = self.usual[position]
                 warnings.append(_unseen(self.columns[position], values.filter(unknown)))
         return matrix, warnings
+
+
+def known_column(name: str, values: tuple[Value, ...]) -> Column:
+    """A network's variable, as a table's column would be read."""
+    return Column(name, "category" if isinstance(values[0], str) else "number", values)
 
 
 def _unseen(column: Column, values: pl.Series) -> Notice:

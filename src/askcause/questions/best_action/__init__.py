@@ -109,7 +109,9 @@ class BestActionAnswer(_GainAnswer, ScoringAnswer):
             menu, unseen = self._menu(table)
             return self._chosen(table, menu, budget)[0], unseen
 
-        reading = {"types": types, "sheet": sheet, "encoding": encoding} | ({"counts": counts} if counts else {})
+        reading = {"types": types, "sheet": sheet, "encoding": encoding} | (
+            {"counts": counts} if counts else {}
+        )
         places = self._applied(chosen, data, **reading)
         actions = [plain(arm) for arm in self._chooser.options.arms]
         return (np.fromiter(actions, object) if self._is_joint else np.array(actions))[places]
@@ -230,11 +232,15 @@ class BestActionAnswer(_GainAnswer, ScoringAnswer):
         arms = self._chooser.options.arms
         if self._is_joint and not as_text:
             return pl.Series(name, [(*arms, None)[place] for place in places], pl.Object)
-        return pl.Series(name, [*map(named if self._is_joint else plain, arms), None], strict=False).gather(places)
+        return pl.Series(name, [*map(named if self._is_joint else plain, arms), None], strict=False).gather(
+            places
+        )
 
     def _outcomes(self, menu: Menu) -> pl.DataFrame:
         expected, arms = menu.expected, self._chooser.options.arms
-        return pl.DataFrame({named(arm): expected.base + one for arm, one in zip(arms, expected.effects.T, strict=True)})
+        return pl.DataFrame(
+            {named(arm): expected.base + one for arm, one in zip(arms, expected.effects.T, strict=True)}
+        )
 
     def _extrapolated(self, menu: Menu) -> list[Notice]:
         arms, barred = self._chooser.options.arms, ~menu.allowed

@@ -80,13 +80,17 @@ class AssignmentReader:
     def _own(self) -> Floats:
         if self._are_doses:
             return self.sample.rows.frame[self._names[0]].cast(pl.Float64).to_numpy()
-        return np.select([self.sample.received(arm) for arm in self._known], np.arange(len(self._known)) * 1.0)  # type: ignore[arg-type]
+        return np.select(
+            [self.sample.received(arm) for arm in self._known], np.arange(len(self._known)) * 1.0
+        )  # type: ignore[arg-type]
 
     def _cells(self, table: Table, given: Any) -> list[Any]:
         plan = self.sample.plan
         if isinstance(given, str):
             if given in plan.graph.descendants([*self._names, plan.estimand.on]):
-                raise InputError(f"{given} is not known until {listed(self._names)} is set, so no rule has it.")
+                raise InputError(
+                    f"{given} is not known until {listed(self._names)} is set, so no rule has it."
+                )
             given = table.original([given])[given]
         if not isinstance(given, Iterable) or isinstance(given, Mapping | bytes) or hasattr(given, "columns"):
             raise InputError(
@@ -114,7 +118,9 @@ class AssignmentReader:
     def _no_action(self, cell: object) -> InputError:
         if self._are_doses:
             ends = " to ".join(shown(pick(self.arms)[0]) for pick in (min, max))
-            return InputError(f"The assignment holds {cell!r}, and the doses that were judged run from {ends}.")
+            return InputError(
+                f"The assignment holds {cell!r}, and the doses that were judged run from {ends}."
+            )
         actions = listed(map(named, self.arms), most=12)
         return InputError(f"The assignment holds {cell!r}, and the actions that were judged are {actions}.")
 

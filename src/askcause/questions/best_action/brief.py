@@ -29,7 +29,9 @@ def decision_brief(result: BestActionResult) -> Brief:
     if result.plan and not result.plan.has_effect:
         return no_lever(result, lever)
     if wording.changes_nothing(result):
-        rivals = result.for_all.sort("estimate", descending=True, maintain_order=True).head(MOST_BARS).to_dicts()
+        rivals = (
+            result.for_all.sort("estimate", descending=True, maintain_order=True).head(MOST_BARS).to_dicts()
+        )
         within = " within the budget" * (result.question.budget is not None)
         return Brief(
             f"Leave {lever} at {baseline} for all: no other action is shown to gain more{within}.",
@@ -51,7 +53,9 @@ def decision_brief(result: BestActionResult) -> Brief:
         stakes += f" It is not shown to beat {wording.single(result)}."
     if result.question.costs:
         stakes += f" The actions cost about {roughly(result.cost * _rows(result))}."
-    kept = [f"These rules of thumb keep about {percent(result.rules_keep or 0)} of the gain."] * bool(result.rules)
+    kept = [f"These rules of thumb keep about {percent(result.rules_keep or 0)} of the gain."] * bool(
+        result.rules
+    )
     deed = f"{'Set' if clear else 'In a trial first, set'} {wording.setting(result)}"
     return Brief(
         f"{deed}{', drawn by lot' * wording.is_by_lot(result)}{', if higher is better' * wording.is_plain(result)}.",
@@ -76,7 +80,9 @@ def evaluation_brief(result: EvaluationResult) -> Brief:
         f"Compared with {wording.baseline(result)} for all, it {_gained(result, result.gain)}.{over} "
         f"Switching {_gained(result, result.gap)}.",
         clear=bool(sign),
-        chart=_gains(result, [Bar.of(phrases.sentence(name), result.gain), Bar.of("Switching adds", result.gap)]),
+        chart=_gains(
+            result, [Bar.of(phrases.sentence(name), result.gain), Bar.of("Switching adds", result.gap)]
+        ),
         decides=True,
         follow_up=f".evaluate({repr(result.assignment) if result.assignment else 'actions'})",
     )

@@ -37,7 +37,9 @@ def estimate_best_action(question: BestAction, inquiry: Inquiry) -> BestActionRe
     received, rare = _tried(sample, terms.arms)
     arms, amounts = tuple(received), tuple(rows.columns[name] for name in question.amounts)
     payoffs = terms.payoffs(arms)
-    check_cheapest(payoffs.cost(amounts_in(rows.frame, amounts, rows.count)), rows.count, question.budget, total)
+    check_cheapest(
+        payoffs.cost(amounts_in(rows.frame, amounts, rows.count)), rows.count, question.budget, total
+    )
     same = np.full(len(arms), np.average(sample.outcome, weights=rows.weight))
     options = Options(arms, Scorer.of(Blend.constant(same), sample), amounts, payoffs)
     if sample.plan.has_effect:
@@ -47,7 +49,9 @@ def estimate_best_action(question: BestAction, inquiry: Inquiry) -> BestActionRe
         doubts = [one for one in technique.warnings if one.code != "overlap"]
     else:
         menu, _ = options.menu(rows.frame, rows.count, rows.weight)
-        trial = Trial.known(rows, np.tile(sample.outcome[:, None], len(arms)), menu, sample.settings.confidence)
+        trial = Trial.known(
+            rows, np.tile(sample.outcome[:, None], len(arms)), menu, sample.settings.confidence
+        )
         history, method, doubts = None, ["No model was fitted: only the costs differ."], []
     found = Findings(question, options, trial, total, sample.settings.seed)
     warnings = [*terms.warnings, *rare, *doubts]
@@ -75,13 +79,17 @@ def _tried(sample: Sample, arms: Sequence[Arm]) -> tuple[dict[Arm, Mask], list[N
         if sample.plan.has_effect and (found := shortage(rows, received[arm] & sample.seen))
     }
     if arms[0] in short:
-        raise InputError(f"{short[arms[0]]} to judge the others against it. Choose another baseline, or get more.")
+        raise InputError(
+            f"{short[arms[0]]} to judge the others against it. Choose another baseline, or get more."
+        )
     if len(short) == len(arms) - 1:
         raise InputError(
             f"{short[arms[1]]} to learn on some and test on others, and no action but the baseline has "
             "enough. Ask for Effect, or get more."
         )
-    warnings = [Notice("rare_action", f"{told} to judge an action. It is left out.") for told in short.values()]
+    warnings = [
+        Notice("rare_action", f"{told} to judge an action. It is left out.") for told in short.values()
+    ]
     return {arm: had for arm, had in received.items() if arm not in short}, warnings
 
 
@@ -126,7 +134,9 @@ def _unsettled(sample: Sample, history: History, options: Options, numbers: Floa
 
 def _method(sample: Sample) -> list[str]:
     plan = sample.plan
-    model = f"Each action's effect, given {listed(plan.context)}, is {described(plan.context == plan.covariates)}"
+    model = (
+        f"Each action's effect, given {listed(plan.context)}, is {described(plan.context == plan.covariates)}"
+    )
     return [
         model if plan.context else "With no context, every row is taken to respond alike.",
         f"The rows are dealt into {ranking.FOLDS} folds. Each but the first {UNJUDGED_FOLDS} gets the choices "

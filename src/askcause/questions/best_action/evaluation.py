@@ -37,14 +37,21 @@ class Judge:
     shared: Mapping[str, Any]
 
     def evaluated(self, table: Table, given: Any, total: int | None) -> EvaluationResult:
-        theirs, confidence = AssignmentReader(self.sample, self.arms).read(table, given), self.sample.settings.confidence
+        theirs, confidence = (
+            AssignmentReader(self.sample, self.arms).read(table, given),
+            self.sample.settings.confidence,
+        )
         rows, (worth, cost) = theirs.rows, self._worth_and_cost(theirs)
-        gains, nearest = (theirs.mix * worth).sum(axis=1) + 0.0, np.eye(len(theirs.arms))[theirs.mix.argmax(axis=1)]
+        gains, nearest = (
+            (theirs.mix * worth).sum(axis=1) + 0.0,
+            np.eye(len(theirs.arms))[theirs.mix.argmax(axis=1)],
+        )
         by_action = [interval(mean(gains * gets + 0.0, rows), confidence) for gets in nearest.T]
         method = [
             "These actions are judged on all the rows, and their gap to the recommended ones on later folds.",
             *["They are those that the rows had, so their outcomes need no model."] * theirs.as_it_was,
-            *["A dose between two actions counts as a mix of them."] * (not np.array_equal(theirs.mix, nearest)),
+            *["A dose between two actions counts as a mix of them."]
+            * (not np.array_equal(theirs.mix, nearest)),
         ]
         own = {
             "table": tabulate(action_rows(self.terms.question, theirs.arms, rows, nearest, cost, by_action)),

@@ -22,12 +22,11 @@ from askcause.identify.problem import check_context
 from askcause.infer.decision.chooser import Options
 from askcause.infer.decision.trial import Trial
 from askcause.infer.uplift.model import Anchor, Blend, Part, Scorer
-from askcause.infer.uplift.reader import Reader
+from askcause.infer.uplift.reader import MOST_CELLS_KEPT, Reader, known_column
 from askcause.questions.best_action.findings import Findings, check_cheapest
 from askcause.questions.best_action.question import BestAction, BestActionResult, Fitted
 from askcause.questions.best_action.terms import Terms
 from askcause.questions.results import from_network
-from askcause.questions.what_if.exact import MOST_CELLS_KEPT, column_of
 
 
 def exact_best_action(question: BestAction, network: KnownNetwork) -> BestActionResult:
@@ -40,9 +39,13 @@ def exact_best_action(question: BestAction, network: KnownNetwork) -> BestAction
     chance = joint[0, possible].sum(axis=1)
     means = (joint[:, possible] @ outcome.numbers / joint[:, possible].sum(axis=2)).T
     places = np.unravel_index(possible, [len(network.values[name]) for name in names] or [1])
-    frame = pl.DataFrame([pl.Series(name, network.values[name]).gather(at) for name, at in zip(names, places, strict=False)])
+    frame = pl.DataFrame(
+        [pl.Series(name, network.values[name]).gather(at) for name, at in zip(names, places, strict=False)]
+    )
     frame = frame if names else pl.DataFrame({outcome.name: [None]})
-    rows = Rows(frame, {name: column_of(network, name) for name in names}, chance, chance, chance)
+    rows = Rows(
+        frame, {name: known_column(name, network.values[name]) for name in names}, chance, chance, chance
+    )
     scorer = Scorer(_blend(rows, means), Reader.of(rows, names), None if outcome.event is None else 1.0)
     amounts = tuple(rows.columns[name] for name in question.amounts)
     options = Options(terms.arms, scorer, amounts, terms.payoffs(terms.arms))
@@ -51,7 +54,9 @@ def exact_best_action(question: BestAction, network: KnownNetwork) -> BestAction
     found = Findings(question, options, Trial.known(rows, menu.expected.outcomes, menu, None), 1, 0)
     table = [row | {"n": None} for row in found.table()]
     return BestActionResult(
-        **from_network(question, outcome, table, terms.warnings), **found.facts(), fitted=Fitted(found.chooser)
+        **from_network(question, outcome, table, terms.warnings),
+        **found.facts(),
+        fitted=Fitted(found.chooser),
     )
 
 
@@ -84,10 +89,16 @@ def _blend(rows: Rows, means: Floats) -> Blend:
     if not rows.columns:
         return Blend.constant(means[0])
     columns = list(rows.columns.values())
-    cells, kinds, every = encode(rows.frame, columns), tuple(one.categories for one in columns), tuple(range(len(columns)))
+    cells, kinds, every = (
+        encode(rows.frame, columns),
+        tuple(one.categories for one in columns),
+        tuple(range(len(columns))),
+    )
     # Effects that differ only by the rounding of sums must tie.
     scale = float(np.abs(means).max()) or 1.0
     effects = scale * ((means[:, 1:] - means[:, :1]) / scale).round(13)
     base, *tables = (CellMeans(cells, one, rows.weight, kinds, 0) for one in (means[:, 0], *effects.T))
-    parts = tuple(Part((table,), every, mark) for table, mark in zip(tables, np.eye(len(tables)), strict=True))
+    parts = tuple(
+        Part((table,), every, mark) for table, mark in zip(tables, np.eye(len(tables)), strict=True)
+    )
     return Blend(parts, anchor=Anchor((base,), every))

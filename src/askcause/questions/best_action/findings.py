@@ -10,8 +10,7 @@ import polars as pl
 
 from askcause.core.kinds import Floats
 from askcause.core.values import Arm, plain
-from askcause.core.words import listed
-from askcause.core.words import percent
+from askcause.core.words import listed, percent
 from askcause.data.rows import Rows
 from askcause.infer.decision.allocation import check_budget
 from askcause.infer.decision.chooser import Allowance, Chooser, Options
@@ -69,7 +68,9 @@ class Findings:
         commonest = 1 + int((menu.weight @ self.plans.final[:, 1:]).argmax())
         credited = np.where(given, np.arange(len(given)), commonest)
         gains = [self.trial.gain(self.plans, 1.0 * (credited == action)) for action in range(len(given))]
-        return action_rows(self.question, self.options.arms, self.trial.rows, self.plans.final, menu.cost, gains)
+        return action_rows(
+            self.question, self.options.arms, self.trial.rows, self.plans.final, menu.cost, gains
+        )
 
     def facts(self) -> dict[str, Any]:
         """The fields of a `BestActionResult`."""
@@ -135,7 +136,9 @@ class Findings:
         return {"rules": [*rules, f"Otherwise: {self._given(groups[-1])}"], "rules_keep": kept}
 
     def _given(self, group: Group) -> str:
-        shares = {named(arm): share for arm, share in zip(self.options.arms, group.actions, strict=True) if share}
+        shares = {
+            named(arm): share for arm, share in zip(self.options.arms, group.actions, strict=True) if share
+        }
         if len(shares) == 1:
             return listed(shares)
         return listed(f"{name} for {percent(share)}" for name, share in reversed(shares.items())) + ", by lot"
@@ -147,7 +150,12 @@ def check_cheapest(cost: Floats, count: Floats, budget: float | None, total: flo
 
 
 def action_rows(
-    question: BestAction, arms: Sequence[Arm], rows: Rows, plan: Floats, cost: Floats, gains: Sequence[Interval]
+    question: BestAction,
+    arms: Sequence[Arm],
+    rows: Rows,
+    plan: Floats,
+    cost: Floats,
+    gains: Sequence[Interval],
 ) -> list[dict[str, Any]]:
     """`cost` becomes the mean for those who get the action, or if none do, for all."""
     return [

@@ -97,7 +97,9 @@ def named(arm: Arm) -> str:
 def _distinct(baseline: Arm, arms: Sequence[Arm]) -> tuple[Arm, ...]:
     found = tuple(dict.fromkeys([baseline, *arms]))
     if len(found) < 2:
-        raise InputError(f"The only action is {named(baseline)}, so there is nothing to choose. Give another.")
+        raise InputError(
+            f"The only action is {named(baseline)}, so there is nothing to choose. Give another."
+        )
     if len(found) > MOST_ARMS:
         raise InputError(f"There are {len(found):,} actions, and the limit is {MOST_ARMS}. Name fewer in at.")
     return found

@@ -60,7 +60,9 @@ class _GainView(View):
             return told
         whom = "the average row" if result.rows is None else f"the {result.rows:,} rows"
         told += f" These actions cost {wording.total(result.cost * (result.rows or 1))} for {whom}"
-        return told + ("." if question.budget is None else f", and the budget is {wording.total(question.budget)}.")
+        return told + (
+            "." if question.budget is None else f", and the budget is {wording.total(question.budget)}."
+        )
 
 
 class BestActionView(_GainView):
@@ -74,14 +76,22 @@ class BestActionView(_GainView):
         if result.plan and not result.plan.has_effect:
             return f"{phrases.no_path(result, wording.lever(result))} So only costs count: set {setting(result)}."
         if wording.changes_nothing(result):
-            why = "the budget leaves no room for another action that gains" if self._is_tied else "no other action"
+            why = (
+                "the budget leaves no room for another action that gains"
+                if self._is_tied
+                else "no other action"
+            )
             shows = "" if self._is_tied else " gains more" if result.exact else " is shown to gain more"
             told = f"Leave {wording.lever(result)} at {baseline(result)} for all: {why}{shows}"
-            return phrases.with_cautions(result, told + ("." if self._is_tied else ", for all rows or for some."))
+            return phrases.with_cautions(
+                result, told + ("." if self._is_tied else ", for all rows or for some.")
+            )
         judged = "" if result.exact else ", judged on rows that the rule did not learn from"
         lot = ", drawn by lot" * wording.is_by_lot(result)
         unclear = " That could be chance." * (sign_of(result.gain) <= 0 and not result.exact)
-        told = f"Set {setting(result)}{lot}. {self._gained('that')}{judged}.{unclear} {self._against_single()}"
+        told = (
+            f"Set {setting(result)}{lot}. {self._gained('that')}{judged}.{unclear} {self._against_single()}"
+        )
         return phrases.with_cautions(result, told)
 
     def caption(self) -> str:
@@ -123,13 +133,19 @@ class BestActionView(_GainView):
     def _against_single(self) -> str:
         result = self.result
         best = f"The best single action, {wording.single(result)}, gains {gain_text(result, result.single['gain'])}"
-        best = best if result.single["action"] != baseline(result) else f"The best single action is {baseline(result)}"
+        best = (
+            best
+            if result.single["action"] != baseline(result)
+            else f"The best single action is {baseline(result)}"
+        )
         lead = gain_text(result, result.over_single)
         if result.personalised:
             shown_to = sign_of(result.over_single) > 0 or result.exact
             doubt = "" if shown_to else ", which could be chance"
             return f"{best}, and choosing row by row adds {lead}{doubt}."
-        tried = f": it would add {gain_text(result, result.personalising)}" * bool(result.personalising["std_error"])
+        tried = f": it would add {gain_text(result, result.personalising)}" * bool(
+            result.personalising["std_error"]
+        )
         nothing = f"gains nothing{'' if result.exact else ' that this table can show'}{tried}"
         if not result.question.amounts or len(wording.given(result)) == 1:
             return f"Personalising {nothing}."
@@ -153,13 +169,22 @@ class EvaluationView(_GainView):
             f"On rows that they did not learn from, the recommended choices add {gap} to that: "
             f"{verdict[sign_of(result.gap)]}."
         )
-        compared = compared if result.gap["std_error"] or result.gap["estimate"] else "The recommended choices are the same."
-        over = f" It costs more than the budget of {wording.total(result.question.budget or 0)}." * wording.overspends(result)
+        compared = (
+            compared
+            if result.gap["std_error"] or result.gap["estimate"]
+            else "The recommended choices are the same."
+        )
+        over = (
+            f" It costs more than the budget of {wording.total(result.question.budget or 0)}."
+            * wording.overspends(result)
+        )
         told = f"{phrases.sentence(name)} sets {setting(result)}. {self._gained('it')}.{over} {compared}"
         return phrases.with_cautions(result, told)
 
     def caption(self) -> str:
-        return f"Left: the gain, with its {phrases.interval_name(self.result.confidence)}. Right: who gets what."
+        return (
+            f"Left: the gain, with its {phrases.interval_name(self.result.confidence)}. Right: who gets what."
+        )
 
     def brief(self) -> Brief:
         return evaluation_brief(self.result)

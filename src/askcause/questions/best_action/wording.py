@@ -51,7 +51,9 @@ def setting(result: GainResult) -> str:
     if len(rows) > MOST_NAMED:
         rows = sorted(rows, key=lambda row: -row["share"])
     named, rest = (rows, []) if len(rows) <= MOST_NAMED else (rows[: MOST_NAMED - 1], rows[MOST_NAMED - 1 :])
-    parts = [f"{action(row)} for {percent(row['share'])}{' of rows' * (not at)}" for at, row in enumerate(named)]
+    parts = [
+        f"{action(row)} for {percent(row['share'])}{' of rows' * (not at)}" for at, row in enumerate(named)
+    ]
     parts += [f"{len(rest)} others for the rest"] * bool(rest)
     return f"{lever(result)} to {listed(parts)}"
 
