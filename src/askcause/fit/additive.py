@@ -14,6 +14,7 @@ BINS = 12
 SHRINKAGE = 5  # rows at the overall mean, added to every bin
 HINGES = (0.0, 0.1, 0.35, 0.65, 0.9)
 MOST_MARKS = 12
+ROWS_AT_ONCE = 1_024
 
 
 def binned(x: Floats, bins: int) -> Ints:
@@ -117,5 +118,9 @@ class Span:
         return weighted
 
     def _project_out(self, lines: Floats) -> Floats:
-        lines -= (self.basis @ lines.T).T @ self.basis
+        # A few lines times a short block need no repacking of the basis, which would take most of the time.
+        blocks = [slice(start, start + ROWS_AT_ONCE) for start in range(0, lines.shape[-1], ROWS_AT_ONCE)]
+        along = np.sum([self.basis[:, rows] @ lines[..., rows].T for rows in blocks], axis=0).T
+        for rows in blocks:
+            lines[..., rows] -= along @ self.basis[:, rows]
         return lines

@@ -10,12 +10,12 @@ from typing import Literal
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
-from askcause.fit.sorting import interpolated, tallied
-from askcause.fit.task import Features
+from askcause.fit.sorting import few_values, interpolated, tallied
+from askcause.fit.task import Features, evenly
 
 MOST_LEVELS = 60
 LEAST_SHARE_OF_A_LEVEL = 0.01  # among more than so many
-KNOTS = 41
+KNOTS, ROWS_FOR_KNOTS = 41, 20_000
 WAVES = 9
 DECAY = 1.5
 MOST_SHARED_ROWS = 250_000
@@ -89,11 +89,9 @@ class Basis:
         return part
 
     def design(self, terms: Sequence[Term], space: Floats | None = None) -> Floats:
-        """The design matrix, transposed: one row for each coefficient. It is put in `space` if it fits."""
+        """The design matrix, transposed: one row for each coefficient. It is put in any `space` given."""
         width = total_width(terms)
-        if space is None or len(space) < width:
-            space = np.empty((width, len(self.values)), self.precision)
-        matrix = space[:width]
+        matrix = np.empty((width, len(self.values)), self.precision) if space is None else space[:width]
         end = 0
         for term in terms:
             start, end = end, end + term.width
@@ -203,11 +201,14 @@ def shapes_of(features: Features, weight: Floats, waves: int = 0, marks: int = 0
     Of a column of groups, the large ones get a mark, or as many as `marks` says.
     """
     for column, categories in enumerate(features.categories):
-        x = features.values[:, column]
-        filled = ~np.isnan(x)
-        if filled.any() and not filled.all():
-            yield Shape(column, "blank")
-        distinct, mass = tallied(x[filled], weight[filled])
+        x, mass = features.values[:, column], weight
+        if not (filled := ~np.isnan(x)).all():
+            x, mass = x[filled], weight[filled]
+            if len(x):
+                yield Shape(column, "blank")
+        if len(x) > 2 * ROWS_FOR_KNOTS and not categories and not few_values(x):
+            x, mass = _thinned(x, mass)
+        distinct, mass = tallied(x, mass)
         if len(distinct) < 2:
             continue
         mass += 1e-12
@@ -221,6 +222,12 @@ def shapes_of(features: Features, weight: Floats, waves: int = 0, marks: int = 0
         yield _line(column, distinct, mass)
         if waves and len(distinct) > 2:
             yield _curve(column, distinct, mass, min(waves, len(distinct) - 1))
+
+
+def _thinned(x: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """Evenly spaced rows, and the two extremes."""
+    kept = np.append(evenly(len(x), ROWS_FOR_KNOTS), [x.argmin(), x.argmax()])
+    return x[kept], weight[kept]
 
 
 def tamed(shape: Shape) -> Shape:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 TREES_A_ROUND = 10
 TRIAL_TREES, MOST_TRIAL_FOLDS, ENOUGH_TRIAL_ROWS = 3, 5, 30_000
 MOST_ROUNDS = 100
-PATIENCE = 3
+PATIENCE = 3  # fruitless rounds, and no more than were fruitful
 LEAST_GAIN = 2e-4
 MOST_JUDGING_ROWS = 500_000
 
@@ -63,7 +63,7 @@ def boost(task: Task, folds: Sequence[Fold], starts: Sequence[Floats]) -> list[F
         return [None] * len(folds)
     boosters += side_by_side(planted, folds[tried:], judges[tried:], starts[tried:])
     losses, best = [sum(without)], 0
-    while len(losses) - 1 - best < PATIENCE and len(losses) <= MOST_ROUNDS and losses[-1] <= losses[0]:
+    while len(losses) - 1 - best < np.clip(best, 1, PATIENCE) and len(losses) <= MOST_ROUNDS:
         losses.append(loss_with(len(losses) * TREES_A_ROUND))
         if losses[-1] < losses[best] * (1 - LEAST_GAIN):
             best = len(losses) - 1

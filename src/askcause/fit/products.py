@@ -10,22 +10,30 @@ from askcause.fit.task import Task
 
 WAVES_IN_A_PRODUCT = 4
 MOST_MULTIPLICATIONS = 4e8
+ROWS_AT_ONCE = 4_096  # so that they stay in the processor's cache
 
 
 def called_for(
-    task: Task, basis: Basis, residual: Floats, shapes: Sequence[Shape], terms: Sequence[Term], room: int
+    task: Task,
+    basis: Basis,
+    residual: Floats,
+    shapes: Sequence[Shape],
+    terms: Sequence[Term],
+    room: int,
+    pairs: bool,
 ) -> list[Term]:
     """The products that explain more of the residuals than chance would, in at most `room` columns.
 
-    A candidate is one of `shapes`, or a product already among `terms`, times another column's shape.
+    A candidate is a product already among `terms` or, with `pairs`, one of `shapes`, times another shape.
     """
-    if len(shapes) < 2:
-        return []
     factors = [Term((shape,), "product") for shape in shapes]
-    stems = [*factors, *(term for term in terms if term.role == "product")]
-    z = _score_tests(task, basis, residual, stems, factors)
+    products = [term for term in terms if term.role == "product"]
+    stems = [*factors, *products] if pairs else products
+    if len(shapes) < 2 or not stems:
+        return []
+    z = _score_tests(task, basis, residual, factors, products, pairs)
     # About the largest that so many idle candidates would give. A false one costs little: it gets a penalty.
-    by_chance = np.sqrt(2 * np.log(z.size / 2)) - 0.5
+    by_chance = np.sqrt(2 * np.log((len(factors) + len(products)) * len(factors) / 2)) - 0.5
     known = {frozenset(term.shapes) for term in terms}
     chosen: dict[frozenset[int], Term] = {}
     for stem, factor in sorted(np.argwhere(z > by_chance).tolist(), key=lambda at: -z[at[0], at[1]]):
@@ -41,26 +49,31 @@ def called_for(
 
 
 def _score_tests(
-    task: Task, basis: Basis, residual: Floats, stems: Sequence[Term], factors: Sequence[Term]
+    task: Task, basis: Basis, residual: Floats, factors: Sequence[Term], products: Sequence[Term], pairs: bool
 ) -> Floats:
     """The score test of each stem times each factor, as a normal deviate, by two matrix products."""
+    stems = [*factors, *products] if pairs else products
     widths = [np.array([term.width for term in side]) for side in (stems, factors)]
+    height, width = (int(side.sum()) for side in widths)
     # Counted rows are sorted, so evenly spaced ones are a fair sample.
-    rows = slice(
-        None, None, int(len(residual) * widths[0].sum() * widths[1].sum() / MOST_MULTIPLICATIONS) + 1
-    )
-    weight, residual = task.weight[rows], residual[rows]
-    left = basis.take(rows).design(stems)
-    right = left[: widths[1].sum()]  # the stems begin with the factors
+    stride = int(len(residual) * height * width / MOST_MULTIPLICATIONS) + 1
     # Halfway to the pooled variance: a row's own square is too noisy for a rare term.
-    variance = (residual**2 + np.average(residual**2, weights=weight)) / 2
-    scores = left @ (right * (weight * residual).astype(np.float32)).T
-    left *= left
-    left *= np.sqrt(weight * variance).astype(np.float32)
-    variances = np.vstack([right @ right.T, left[len(right) :] @ right.T])  # symmetry halves the first
-    squares = scores.astype(float) ** 2 / (variances.astype(float) + 1e-30)
-    for axis, width in enumerate(widths):
-        squares = np.add.reduceat(squares, np.cumsum(width) - width, axis=axis)
+    variance = (residual**2 + np.average(residual**2, weights=task.weight)) / 2
+    pull, spread = np.array([task.weight * residual, np.sqrt(task.weight * variance)], np.float32)
+    scores, variances = np.zeros((2, height, width))
+    for start in range(0, len(residual), stride * ROWS_AT_ONCE):
+        rows = slice(start, start + stride * ROWS_AT_ONCE, stride)
+        lines = basis.take(rows).design([*factors, *products])
+        right, further = lines[:width], lines[width:]
+        scores += lines[-height:] @ (right * pull[rows]).T
+        lines *= lines
+        lines *= spread[rows]
+        variances[height - len(further) :] += further @ right.T
+        if pairs:  # a symmetric product takes half the time
+            variances[:width] += right @ right.T
+    squares = scores**2 / (variances + 1e-30)
+    for axis, side in enumerate(widths):
+        squares = np.add.reduceat(squares, np.cumsum(side) - side, axis=axis)
     # Wilson and Hilferty's cube root turns a chi-square into a normal deviate.
     freedom = np.outer(*widths)
     return np.asarray((np.cbrt(squares / freedom) - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom)))

@@ -32,9 +32,14 @@ def interpolated(x: Floats, points: Floats, heights: Floats) -> Floats:
     return np.asarray(heights[piece] + (x - points[piece]) * slopes[piece])
 
 
+def few_values(x: Floats) -> bool:
+    """At a glance."""
+    return len(np.unique(x[:: len(x) // GLANCE + 1])) <= FEW_VALUES
+
+
 def ranked(x: Floats) -> tuple[Floats, Ints]:
     """The distinct values in order, with any NaN last, and each row's place among them."""
-    if len(np.unique(x[:: len(x) // GLANCE + 1])) > FEW_VALUES:
+    if not few_values(x):
         return np.unique(x, return_inverse=True)
     distinct = np.unique(x)
     return distinct, places_among(distinct[~np.isnan(distinct)], x)
