@@ -56,7 +56,9 @@ def test_quotations_are_what_the_examples_print(page, tmp_path, monkeypatch):
 
 
 def test_the_tutorial_states_the_true_effects():
-    stated = re.findall(r"^\| (\w+): (.*?), not (.*?) \| (\S+) \|", text_of(DOCS / "tutorial.md"), re.MULTILINE)
+    stated = re.findall(
+        r"^\| (\w+): (.*?), not (.*?) \| (\S+) \|", text_of(DOCS / "tutorial.md"), re.MULTILINE
+    )
     true = {contrast: f"{100 * effect:+.1f}" for contrast, effect in true_effects().items()}
     assert {tuple(row[:3]): row[3] for row in stated} == true
 

@@ -47,7 +47,9 @@ def photograph(page, picture):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("google-chrome"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("google-chrome")
+        )
         tab = browser.new_page(viewport={"width": 900, "height": 1000})
         tab.goto(Path(page).resolve().as_uri())
         tab.screenshot(path=picture)

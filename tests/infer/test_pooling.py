@@ -33,7 +33,9 @@ def long():
     rng, size = np.random.default_rng(1), 30_000
     store, region = rng.integers(200, size=size), rng.choice(["N", "S"], size)
     table = strata(size).with_columns(G=region, store=store, w=rng.uniform(0.2, 3, size), n=1 + store % 3)
-    return table.with_columns(pl.col("Y") + pl.col("T") * pl.Series(rng.normal(size=200)[store])).sort("T", "X")
+    return table.with_columns(pl.col("Y") + pl.col("T") * pl.Series(rng.normal(size=200)[store])).sort(
+        "T", "X"
+    )
 
 
 def assert_as_if_held(drawn, held, columns=("estimate", "std_error")):
@@ -140,7 +142,10 @@ def test_every_engine_and_file_gives_one_answer(long, tmp_path):
 
 def test_a_row_that_repeats_is_drawn_in_proportion():
     x = np.r_[np.zeros(20_000), np.random.default_rng(0).uniform(1, 2, 20_000)]
-    for frame, options in [({"x": x}, {}), ({"x": x[19_999:], "n": [20_000] + [1] * 20_000}, {"counts": "n"})]:
+    for frame, options in [
+        ({"x": x}, {}),
+        ({"x": x[19_999:], "n": [20_000] + [1] * 20_000}, {"counts": "n"}),
+    ]:
         rows = open_table(pl.DataFrame(frame), ["x"], **options).draw(["x"], 1_000, seed=0)
         assert (rows.total, rows.count[0], rows.whole.total) == (1_000, 500, 40_000)
 

@@ -146,7 +146,9 @@ def test_the_other_causes_of_the_outcome_are_used_even_by_a_minimal_set():
 
 def test_a_blank_outcome_is_a_row_that_was_never_followed():
     rows = frail()
-    blank = np.random.default_rng(1).random(len(rows)) < (0.6 * rows["Frail"] * (1 - rows["Offer"])).to_numpy()
+    blank = (
+        np.random.default_rng(1).random(len(rows)) < (0.6 * rows["Frail"] * (1 - rows["Offer"])).to_numpy()
+    )
     answer = ask(
         rows.with_columns(Churned=pl.when(~pl.Series(blank)).then("Churned")),
         graph="Offer -> Churned <- Frail",
