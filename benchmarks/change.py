@@ -169,7 +169,7 @@ def dowhy(table: pl.DataFrame, design: Design) -> dict[str, float]:
     gcm.config.set_default_n_jobs(1)
     graph = networkx.DiGraph(edge.split(" -> ") for edge in design.graph.split("; "))
     sides = (table.filter(period=period).drop("period") for period in (0, 1))
-    old, new = (pd.DataFrame({column.name: column.to_numpy() for column in side}) for side in sides)
+    old, new = (pd.DataFrame({one.name: one.to_numpy().astype(float) for one in side}) for side in sides)
     return gcm.distribution_change_robust(gcm.ProbabilisticCausalModel(graph), old, new, "y")
 
 

@@ -43,10 +43,11 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
     return median(once() for _ in range(repeats))
 
 
-def measure() -> list[dict[str, object]]:
+def measure(telco: Path | None = None) -> list[dict[str, object]]:
     for tool in (tools.askcause, tools.doubleml, tools.econml_tree):
         tool(mixed(500, 0).table)
-    return [*_discrete(), *_nonlinear(), *_attributions(), *_whole_commands()]
+    audit = _audit(telco) if telco else []
+    return [*_discrete(), *_nonlinear(), *audit, *_drivers(), *_attributions(), *_whole_commands()]
 
 
 def _row(work: str, tool: str, time_taken: float, error: float | None = None) -> dict[str, object]:
@@ -77,6 +78,41 @@ def _nonlinear() -> list[dict[str, object]]:
         taken = (time.process_time() - start) / len(samples)
         rows.append(_row("100,000 rows, 12 confounders", name, taken, np.sqrt(np.mean(errors**2))))
     return rows
+
+
+def _audit(telco: Path) -> list[dict[str, object]]:
+    """Beside one effect by DoubleML on that table: of paperless billing, given every other column."""
+    graph, work = Path(__file__).parents[1] / "docs" / "telco.dot", "The telco table"
+    marks = {"t": pl.col("PaperlessBilling") == "Yes", "y": pl.col("Churn") == "Yes"}
+    table = pl.read_csv(telco).with_columns(**marks).cast({"t": int})
+    table = table.drop("customerID", "TotalCharges", "PaperlessBilling", "Churn")
+    return [
+        _row(work, "askcause, the audit", seconds(lambda: ac.Study(telco, graph).audit(on="Churn"), 3)),
+        _row(work, "DoubleML, one effect", seconds(lambda: tools.doubleml(table), 3)),
+    ]
+
+
+def many_causes(causes: int, rows: int = 10_000) -> ac.Study:
+    """Half are marks and half numbers. Each follows the two before it, and all bear on the outcome."""
+    rng, columns, edges = np.random.default_rng(0), {}, []
+    for place in range(causes):
+        name, parents = f"x{place}", list(columns)[-2:]
+        drawn = sum(0.5 * np.tanh(columns[one]) for one in parents) + rng.normal(size=rows)
+        columns[name] = drawn if place % 2 else 1 * (drawn > 0)
+        edges += [*(f"{one} -> {name}" for one in parents), f"{name} -> y"]
+    outcome = sum(map(np.tanh, columns.values())) / np.sqrt(causes) + rng.normal(size=rows)
+    return ac.Study(pl.DataFrame({**columns, "y": outcome}), "; ".join(edges))
+
+
+def _drivers() -> list[dict[str, object]]:
+    return [
+        _row(
+            "Drivers, 10,000 rows",
+            f"askcause, {causes} causes",
+            seconds(lambda causes=causes: many_causes(causes).ask(ac.Drivers("y")), repeats),
+        )
+        for causes, repeats in ((5, 3), (50, 1))
+    ]
 
 
 def _attributions() -> list[dict[str, object]]:
