@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -35,13 +36,24 @@ class Column:
 
     def encode(self, values: pl.Series) -> Floats:
         """Numbers as they are, dates as days, categories by position. Blank and unseen values are NaN."""
-        if self.kind == "category" and self.levels:
+        if self._labels and values.dtype in (pl.String, pl.Enum):  # several times faster than what follows
+            values = values.cast(self._labels, strict=False).to_physical()
+        elif self.kind == "category" and self.levels:
             codes = {level: float(code) for code, level in enumerate(self.levels)}
-            values = values.cast(pl.String) if values.dtype == pl.Enum else values
             values = values.replace_strict(codes, default=None, return_dtype=pl.Float64)
         elif self.kind == "date":
             values = values.cast(pl.Datetime("us")).dt.epoch("us") / MICROSECONDS_A_DAY
         return values.cast(pl.Float64).to_numpy()
+
+    @property
+    def _labels(self) -> pl.Enum | None:
+        is_text = self.kind == "category" and self.levels and isinstance(self.levels[0], str)
+        return _enum(self.levels) if is_text else None
+
+
+@lru_cache(256)
+def _enum(levels: tuple[str, ...]) -> pl.Enum:
+    return pl.Enum(levels)
 
 
 def few_values(values: pl.Series) -> bool:

@@ -1,5 +1,6 @@
 """Held-out probabilities, rescaled to mean what they say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,20 @@ class Calibrated:
         return self.calibration(self.model.predict(values))
 
 
+@dataclass(frozen=True, eq=False)
+class InTurn:
+    """The chance of none of the `earlier` events, and then of this one: by its `own` model, or surely."""
+
+    earlier: Sequence[Model]
+    own: Model | None
+
+    def predict(self, values: Floats) -> Floats:
+        chance = self.own.predict(values) if self.own else np.ones(len(values))
+        for model in self.earlier:
+            chance = chance * (1 - model.predict(values))
+        return chance
+
+
 def calibrate(probability: Floats, happened: Floats, weight: Floats) -> Calibration:
     """Platt scaling: a logistic regression of what happened on the predicted log-odds.
 
@@ -49,7 +64,7 @@ def calibrate(probability: Floats, happened: Floats, weight: Floats) -> Calibrat
         if np.abs(step).max() < 1e-8:
             break
     if line[1] < 0:
-        return Calibration(float(_log_odds(np.average(happened, weights=weight))), 0.0)
+        return Calibration(float(_log_odds(np.asarray(np.average(happened, weights=weight)))), 0.0)
     return Calibration(line[0] - line[1] * centre, line[1])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from askcause.core.kinds import Floats, Ints, Mask
 from askcause.core.progress import tracked
 from askcause.core.words import counted
 from askcause.fit import default
-from askcause.fit.calibration import Calibrated, calibrate
+from askcause.fit.calibration import Calibrated, InTurn, calibrate
 from askcause.fit.cells import CellMeans, fit_cell_means
 from askcause.fit.custom import MOST_TRAINING_ROWS, CustomLearner
 from askcause.fit.folds import folds_and_repeats, lies_within, split
@@ -141,12 +142,20 @@ class CrossFitter:
 
         `smooth` rules out cell means, which have seen the rows that they predict.
         """
-        weight = self.weight if weight is None else self.weight * weight
-        task = Task.of(features, target, weight, self.seed)
-        wants_cells = not smooth and (self.learner is None or not features.categories)
-        if wants_cells and weight.any() and (cells := fit_cell_means(task, self.count, self.cluster)):
-            return Fit(task, [cells], [Fold(np.arange(len(target)), np.ones(len(target)))])
-        if any(len(fold.training(weight)[0]) < 2 for fold in self.folds):
+        task = self._task(features, target, weight)
+        return (None if smooth else self._cell_means(task)) or self._cross_fitted(task)
+
+    def _task(self, features: Features, target: Floats, weight: Floats | Mask | None = None) -> Task:
+        return Task.of(features, target, self.weight if weight is None else self.weight * weight, self.seed)
+
+    def _cell_means(self, task: Task) -> Fit | None:
+        wanted = self.learner is None or not task.features.categories
+        if not (wanted and task.weight.any() and (cells := fit_cell_means(task, self.count, self.cluster))):
+            return None
+        return Fit(task, [cells], [Fold(np.arange(len(self.count)), np.ones(len(self.count)))])
+
+    def _cross_fitted(self, task: Task) -> Fit:
+        if any(len(fold.training(task.weight)[0]) < 2 for fold in self.folds):
             units = "rows" if self.cluster is None else "clusters"
             raise InputError(
                 f"There are too few {units} to fit a model on some and test it on others. Get more."
@@ -177,22 +186,33 @@ class CrossFitter:
         return Fit(task, models, self.folds)
 
     def propensities(self, features: Features, happened: Sequence[Mask]) -> tuple[list[Floats], list[Fit]]:
-        """Calibrated held-out probabilities of some exclusive events, and their calibrated models.
+        """Calibrated held-out probabilities of some exclusive events, and the models that give them.
 
-        Of two events that are each other's complement, only the second has a model.
+        Cell means take each event alone. Other models take them in turn, from the rarest, among the rows that
+        had none of the rarer: so the chances never add up to more than 1, and the last may need no model.
         """
-        complementary = len(happened) == 2 and bool((happened[0] | happened[1]).all())
-        propensities, fits = [], []
-        for event in tracked(happened[1:] if complementary else happened, "Modelling propensities"):
-            fit = self.fit(features, event.astype(float))
-            propensity = fit.held_out()
-            if not fit.cell_means:
-                calibration = calibrate(propensity, fit.task.target, self.weight)
-                propensity = calibration(propensity)
-                fit = Fit(fit.task, [Calibrated(model, calibration) for model in fit.models], fit.folds)
-            propensities.append(propensity)
-            fits.append(fit)
-        return [1 - propensities[0], propensities[0]] if complementary else propensities, fits
+        tables = (self._cell_means(self._task(features, event.astype(float))) for event in happened)
+        if cells := list(filter(None, takewhile(bool, tables))):  # the cells are the same for every event
+            return [fit.held_out() for fit in cells], cells
+        left, reached = np.ones(len(self.count), dtype=bool), np.ones(len(self.count))
+        found: dict[int, tuple[Floats, Fit]] = {}
+        earlier: list[Sequence[Model]] = []
+        order = np.argsort([self.weight @ event for event in happened], kind="stable").tolist()
+        for place in tracked(order, "Modelling propensities"):
+            task, own = self._task(features, happened[place].astype(float), left), []
+            chance = np.ones(len(left))
+            if (left := left & ~happened[place]).any():
+                fit = self._cross_fitted(task)
+                calibration = calibrate(held_out := fit.held_out(), task.target, task.weight)
+                chance, own = calibration(held_out), [Calibrated(model, calibration) for model in fit.models]
+            models = [
+                InTurn([one[fold] for one in earlier], own[fold] if own else None)
+                for fold in range(len(self.folds))
+            ]
+            found[place] = reached * chance, Fit(task, models, self.folds)
+            reached, earlier = reached * (1 - chance), [*earlier, *filter(None, [own])]
+        chances, fits = zip(*(found[place] for place in range(len(happened))), strict=True)
+        return list(chances), list(fits)
 
     def __str__(self) -> str:
         """A sentence on the models fitted so far."""

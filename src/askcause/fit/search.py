@@ -20,6 +20,7 @@ FEWEST_ROWS = 100
 def derive(
     covariates: Features,
     dates: Sequence[int],
+    ruled: Sequence[int],
     treatments: Sequence[Floats],
     outcome: Floats,
     count: Floats,
@@ -28,8 +29,9 @@ def derive(
 ) -> tuple[list[Derived], list[Rule]]:
     """The columns, and those of the rules at which one of a treatment's scores clearly jumps.
 
-    What is too faint to be seen in the treatment still biases an effect if it moves the outcome much, and
-    then it shows there. So few numbers are fitted for each that the outcome's held-out residuals stay honest.
+    Rules read only the `ruled` columns. What is too faint to be seen in the treatment still biases an effect
+    if it moves the outcome much, and then it shows there. So few numbers are fitted for each rule that the
+    outcome's held-out residuals stay honest.
     """
     calendar = [part for column in dates for part in calendar_parts(covariates.values, column)]
     if count.sum() < FEWEST_ROWS:
@@ -48,7 +50,8 @@ def derive(
         parts = _searched_parts(calendar)
         if groupings or parts != calendar:
             targets = targets_given([*parts, *groupings])
-        found = _rules(targets, len(covariates.categories), unordered.difference(dates), parts, dates)
+        ordered = [column for column in ruled if column in dates or column not in unordered]
+        found = _rules(targets, len(covariates.categories), ordered, parts, dates)
     return [*calendar, *groupings, *(one.rule for one in found)], [one.rule for one in found if one.jumps]
 
 
@@ -80,11 +83,10 @@ def _searched_parts(calendar: Sequence[Calendar]) -> list[Calendar]:
 
 
 def _rules(
-    targets: Sequence[Target], own: int, unordered: set[int], parts: Sequence[Calendar], dates: Sequence[int]
+    targets: Sequence[Target], own: int, ordered: Sequence[int], parts: Sequence[Calendar], dates: Sequence[int]
 ) -> list[Found]:
     """Each target's, beyond those of the ones before. The calendar `parts` follow so many `own` columns."""
-    ordered = [column for column in range(own) if column not in unordered]
-    numeric_parts = [own + at for at, one in enumerate(parts) if one.categories == (0,)]
+    numeric_parts = [own + at for at, one in enumerate(parts) if one.categories == (0,) and one.column in ordered]
     found: list[Found] = []
     for target in targets:
         found += RuleSearch(target, ordered, numeric_parts, dates).find([one.rule for one in found])

@@ -119,6 +119,12 @@ def separated(graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], given: It
     return open_path(graph, xs, ys, given) is None
 
 
+def blanket(graph: MixedGraph, xs: Iterable[str], among: Iterable[str]) -> frozenset[str]:
+    """The fewest of `among` given which `xs` are independent of the rest of them."""
+    held, dag = frozenset(among), member(graph)
+    return held.intersection(Walks(dag, xs, held, dag.ancestors(held)).reached)
+
+
 def directed_path(
     graph: MixedGraph, xs: Iterable[str], ys: Iterable[str], avoiding: Iterable[str] = ()
 ) -> Path | None:

@@ -44,7 +44,7 @@ class Adjustment(Technique):
         features = sample.features(covariates, sample.plan.estimand.treatments)
         _ = sample.fitter  # made now, lest two threads each make one
         self.assigned, self._model = both(
-            lambda: sample.propensities(covariates, {labels[arm]: self.received[arm] for arm in arms}),
+            lambda: sample.propensities(sample.linked, {labels[arm]: self.received[arm] for arm in arms}),
             lambda: sample.fit_outcome(features),
         )
         self._predict_outcome(features)
@@ -58,7 +58,8 @@ class Adjustment(Technique):
         self.divisor = {arm: self.assigned.divisor[label] for arm, label in labels.items()}
         self.method += self.assigned.notes
         self.warnings += self._lack_of_overlap()
-        if self.corrected and not (self._model.cell_means or self.assigned.exact):
+        exact = self._model.cell_means or (self.assigned.exact and sample.linked == covariates)
+        if self.corrected and not exact:
             self.warnings += model_bias(sample, covariates, self.assigned.residuals(), self.residual)
 
     def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
@@ -147,7 +148,7 @@ class Adjustment(Technique):
             self.method.append(
                 "Doubly robust: an outcome model, corrected by its propensity-weighted residuals."
             )
-        self.method += self.sample.method
+        self.method += [*self.sample.method, *self.sample.linking]
         if self.among == "overlap":
             self.method.append(
                 "Rows are weighted by e(1 - e), where e is the chance of treatment. "

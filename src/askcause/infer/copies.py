@@ -13,9 +13,9 @@ import polars as pl
 from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.core.words import rounded
-from askcause.data.columns import encode
 from askcause.data.rows import Rows
 from askcause.fit.cells import cell_numbers
+from askcause.infer.features import features_of
 
 FEWEST_REPEATED = 10
 FEWEST_CELLS = 100  # with fewer, a column may simply determine the others
@@ -58,7 +58,7 @@ def _alone_though_repeated(rows: Rows, drawn: Sequence[str], telling: Sequence[s
     given = [column for name, column in rows.columns.items() if name not in drawn]
     if not drawn or all(column.levels is not None for column in given):
         return np.zeros(len(rows), dtype=bool)
-    values = encode(rows.frame, given)
+    values = features_of(rows, [column.name for column in given]).values
     cell, _ = cell_numbers(values if rows.cluster is None else np.column_stack([values, rows.cluster]))
     kinds = np.bincount(cell)[cell]
     if (1 / kinds).sum() < FEWEST_CELLS:

@@ -2,18 +2,19 @@
 
 import datetime
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from askcause.core.kinds import Floats
+from askcause.core.kinds import Floats, Ints
 from askcause.core.words import listed, rounded, shown
 from askcause.data.columns import Column
 from askcause.data.rows import Rows
 from askcause.fit import Features
+from askcause.fit.cells import cell_numbers
 from askcause.fit.derived import Calendar, Derived, Grouping, Input, Part, Rule, within
 from askcause.fit.memory import Memory
 from askcause.fit.search import derive
@@ -21,6 +22,7 @@ from askcause.infer.weighted import normal_scores
 
 MOST_ARMS_SEARCHED = 4
 _CODES: WeakKeyDictionary[Rows, dict[str, Floats]] = WeakKeyDictionary()
+_STRATA: WeakKeyDictionary[Rows, dict[tuple[str, ...], tuple[Ints, Ints]]] = WeakKeyDictionary()
 
 
 def features_of(rows: Rows, names: Iterable[str], treatments: Sequence[str] = ()) -> Features:
@@ -40,6 +42,15 @@ def _encoded(rows: Rows, column: Column) -> Floats:
     if column.name not in known:
         known[column.name] = column.encode(rows.frame[column.name]).astype(np.float32)
     return known[column.name]
+
+
+def strata_of(rows: Rows, names: Sequence[str]) -> tuple[Ints, Ints]:
+    """The `cell_numbers` of these columns. Each arm asks for them, so they too last as long as the rows."""
+    known, key = _STRATA.setdefault(rows, {}), tuple(names)
+    if key not in known:
+        stratum, first = cell_numbers(features_of(rows, names).values)
+        known[key] = stratum.astype(np.min_scalar_type(len(first))), first
+    return known[key]
 
 
 def dates_among(rows: Rows, names: Sequence[str]) -> list[int]:
@@ -79,9 +90,13 @@ class Derivation:
         assigned: Mapping[str, Sequence[str]],
         outcome: Floats,
         seed: int,
-        memory: Memory | None = None,
+        memory: Memory,
+        unruled: Collection[str] = (),
     ) -> "Derivation":
-        """`assigned` gives each treatment, or instrument, with the covariates that it may depend on."""
+        """`assigned` gives each treatment, or instrument, with the covariates that it may depend on.
+
+        No rule is looked for on those that are `unruled`.
+        """
         names = list(dict.fromkeys(name for covariates in assigned.values() for name in covariates))
         derived: list[Derived] = []
         findings = []
@@ -91,8 +106,9 @@ class Derivation:
                 continue
             dates = dates_among(rows, covariates)
             features, targets = features_of(rows, covariates), treatment_scores(rows, name)
-            found, sharp = (memory or Memory()).recall(
-                derive, features, dates, targets, outcome, rows.independent, rows.cluster, seed
+            ruled = [at for at, one in enumerate(covariates) if one not in unruled]
+            found, sharp = memory.recall(
+                derive, features, dates, ruled, targets, outcome, rows.independent, rows.cluster, seed
             )
             derived += within(found, dict(enumerate(map(names.index, covariates))))
             findings += [f"{name} changes sharply where {spelled_rule(rule, columns)}." for rule in sharp]

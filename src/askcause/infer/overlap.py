@@ -11,8 +11,7 @@ from askcause.core.kinds import Floats, Mask
 from askcause.core.notices import Notice
 from askcause.core.words import counted, listed, rounded
 from askcause.data.rows import Rows
-from askcause.fit.cells import cell_numbers
-from askcause.infer.features import features_of
+from askcause.infer.features import strata_of
 from askcause.infer.groups import spelled
 from askcause.infer.regions import describe_region
 
@@ -107,7 +106,7 @@ def _empty_strata(
     # Crossing many variables empties strata by chance alone.
     crossed = [discrete] if 1 < len(discrete) <= MOST_CROSSED else []
     for names in [*([name] for name in discrete), *crossed]:
-        stratum, first = cell_numbers(features_of(rows, names).values)
+        stratum, first = strata_of(rows, names)
         size = np.bincount(stratum, count * (population & ~empty))
         telling = max(min(surprising, large), 2) if len(names) == 1 else surprising
         lacking = np.flatnonzero((np.bincount(stratum, received) == 0) & (size >= telling))
@@ -115,5 +114,6 @@ def _empty_strata(
         strata += [
             spelled({name: rows.frame[name][int(row)] for name in names}) for row in first[largest_first]
         ]
-        empty |= population & np.isin(stratum, lacking)
+        if len(lacking):
+            empty |= population & np.isin(stratum, lacking)
     return empty, strata

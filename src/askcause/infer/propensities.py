@@ -18,7 +18,8 @@ class Propensities:
         asked: The rows that the question is about.
         received: The rows in which each event happened.
         divisor: The propensities, kept away from 0.
-        fits: The models, for other rows. An event has none if it is the complement of the only other.
+        fits: The models, for other rows.
+        complete: Whether just one of the events happened in every row.
         exact: Whether they are frequencies in well-filled cells, which need no floor.
     """
 
@@ -32,13 +33,14 @@ class Propensities:
         received: Mapping[str, Mask],
     ) -> None:
         self.rows, self.asked, self.names, self.received = rows, asked, names, received
-        exclusive = np.sum(list(received.values()), axis=0).max() <= 1
+        events = np.sum(list(received.values()), axis=0)
+        exclusive, self.complete = events.max() <= 1, bool((events == 1).all())
         self.propensity: dict[str, Floats] = {}
         self.fits: dict[str, Fit] = {}
         for labels in [list(received)] if exclusive else [[label] for label in received]:
             fitted, fits = fitter.propensities(features, [received[label] for label in labels])
             self.propensity |= zip(labels, fitted, strict=True)
-            self.fits |= zip(labels[-len(fits) :], fits, strict=True)
+            self.fits |= zip(labels, fits, strict=True)
         self.exact = all(fit.cell_means for fit in self.fits.values())
         self.set_floor(received)
 
@@ -60,8 +62,7 @@ class Propensities:
 
     def residuals(self) -> list[Floats]:
         """One for each event, less any that the others determine."""
-        complete = bool((np.sum(list(self.received.values()), axis=0) == 1).all())
-        return [self.received[label] - one for label, one in self.propensity.items()][complete:]
+        return [self.received[label] - one for label, one in self.propensity.items()][self.complete :]
 
     def gap(self, label: str, among: Mask | bool = True, whom: str = ALL_ASKED) -> str | None:
         """A sentence on where the event hardly happens, in the rows asked about or `among` them."""

@@ -7,6 +7,7 @@ import numpy as np
 from askcause.core.kinds import Mask
 from askcause.core.words import shown
 from askcause.data.rows import Rows
+from askcause.infer.features import features_of
 from askcause.infer.groups import spelled
 from askcause.infer.weighted import quantiles
 
@@ -40,7 +41,7 @@ def describe_region(rows: Rows, names: Sequence[str], marked: Mask) -> str:
 
 def _conditions(rows: Rows, name: str) -> Iterator[tuple[str, Mask]]:
     column, values = rows.columns[name], rows.frame[name]
-    numbers = column.encode(values)
+    numbers = features_of(rows, [name]).values[:, 0]
     if np.isnan(numbers).any():
         yield spelled({name: None}), np.isnan(numbers)
     if np.isnan(numbers).all():

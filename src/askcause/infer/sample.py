@@ -1,7 +1,7 @@
 """The rows that one plan's models learn from, with the outcome as a number."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,11 +16,13 @@ from askcause.core.values import Arm, as_number, choose_event
 from askcause.core.words import counted, listed, shown
 from askcause.data.rows import Rows
 from askcause.fit import CrossFitter, CustomLearner, Features, Fit
+from askcause.fit.memory import Memory
 from askcause.identify.plans import Plan
 from askcause.infer.blanks import blank_confounders, blank_outcomes, leave_out_blanks
 from askcause.infer.copies import mark_copies
 from askcause.infer.features import Derivation, features_of, treatment_scores
 from askcause.infer.groups import Group, conditions, groups_of, matching, spelled
+from askcause.infer.linked import linked_covariates
 from askcause.infer.propensities import Propensities
 from askcause.infer.survival.censoring import Censoring
 from askcause.infer.survival.spans import SpanReader, Spans
@@ -37,6 +39,7 @@ class Settings:
     Attributes:
         fit_rows: The most distinct rows to hold, where the rest can be scored part by part.
         impacts: Whether that scoring should also serve the impacts of `Drivers`.
+        memory: The fits that a study's questions share.
     """
 
     learner: CustomLearner | None = None
@@ -45,13 +48,16 @@ class Settings:
     estimator: str = "auto"
     fit_rows: int = FIT_ROWS
     impacts: bool = False
+    memory: Memory = field(default_factory=Memory, compare=False)
 
     def fitter(self, rows: Rows, folds: int | None = None, groups: Sequence[Ints] = ()) -> CrossFitter:
         # Unequal weights make rows worth fewer, and folds must vary as much as so few would.
         equal = np.array_equal(rows.weight, rows.weight_squares)
         effective = rows.weight if equal else rows.weight * (rows.weight / rows.weight_squares)
         effective = effective if rows.copies is None else effective / rows.copies
-        return CrossFitter(effective, rows.weight, rows.cluster, self.learner, self.seed, folds, groups)
+        return CrossFitter(
+            effective, rows.weight, rows.cluster, self.learner, self.seed, folds, groups, self.memory
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,21 +123,33 @@ class Sample:
         censored = self.censoring.notes if self.spans else []
         return [str(self.fitter), *self.derivation.findings, *self.derivation.notes, *seen, *censored]
 
+    @property
+    def linking(self) -> list[str]:
+        """A sentence on the covariates that are not `linked`."""
+        others = [name for name in self.plan.covariates if name not in self.linked]
+        told = "The treatment's model leaves out the covariates that neither graph nor table links to it."
+        return [told] if others else []
+
     @cached_property
     def fitter(self) -> CrossFitter:
         return self.settings.fitter(self.rows, groups=list(self._categories.values()))
 
     @cached_property
     def derivation(self) -> Derivation:
-        plan = self.plan
+        plan, settings = self.plan, self.settings
+        if not plan.has_effect:
+            return Derivation()
         assigned = {stage.treatment: stage.covariates for stage in plan.stages} or dict.fromkeys(
             _instruments(plan) or plan.estimand.treatments, plan.covariates
         )
-        return (
-            Derivation.of(self.rows, assigned, self.recorded, self.settings.seed)
-            if plan.has_effect
-            else Derivation()
-        )
+        # A rule on other columns biases no mean, but it may tell who responds.
+        unruled = () if plan.estimand.per_row else set(plan.covariates).difference(self.linked)
+        return Derivation.of(self.rows, assigned, self.recorded, settings.seed, settings.memory, unruled)
+
+    @cached_property
+    def linked(self) -> tuple[str, ...]:
+        """The covariates that a model of the treatments reads."""
+        return linked_covariates(self.plan, self.rows, self.treatment_scores)
 
     @cached_property
     def censoring(self) -> Censoring:

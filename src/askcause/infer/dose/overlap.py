@@ -28,7 +28,7 @@ class DoseModel:
     """Where the doses lie, in each group and for each kind of row.
 
     Attributes:
-        indices: Those of the `Assignment`, if there are covariates.
+        indices: Those of the `Assignment`, if any covariate is linked to the dose.
         residuals: Likewise.
         fits: Likewise.
     """
@@ -43,8 +43,8 @@ class DoseModel:
         self._ranges = {
             group: (one.min(initial=np.inf), one.max(initial=-np.inf)) for group, one in seen.items()
         }
-        if sample.plan.covariates:
-            assigned = Assignment(sample, sample.plan.covariates, doses)
+        if sample.linked:
+            assigned = Assignment(sample, sample.linked, doses)
             self.indices, self.residuals, self._heap = assigned.indices, assigned.residuals, assigned.heap
             self.fits = assigned.fits
 

@@ -43,7 +43,7 @@ class DoseScoring(Scoring):
         super().__init__(sample, arms)
         self._outcome, *self._assignment = map(ByFold.of, fits)
         self._asked = np.array([sample.codes(arm)[0] for arm in arms])
-        self._smoothing, self._regressions = smoothing, regressions
+        self._smoothing, self._regressions, self._linked = smoothing, regressions, sample.linked
         self._growth = sample.rows.whole.total / sample.rows.total if sample.rows.whole else 1
 
     def means(self, rows: Rows, fold: int, group: Ints) -> Means:
@@ -55,7 +55,8 @@ class DoseScoring(Scoring):
             covariates = features.without_treatments().values
             doses = np.clip(features.values[:, 0], smoothing.grid[0], smoothing.grid[-1])
             target = residual + np.interp(doses, smoothing.grid, smoothing.sketch)
-            indices = as_indices([model(covariates, fold) for model in self._assignment])
+            linked = features_of(rows, self._linked).values
+            indices = as_indices([model(linked, fold) for model in self._assignment])
             for code, members in by_group(group).items():
                 if regression := self._regressions.get(code):
                     terms = smoothing.terms if regression.design.has_covariates else ()

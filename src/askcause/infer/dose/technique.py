@@ -62,7 +62,7 @@ class DoseResponse(Technique):
             self._fit_curves(
                 [group for group in sample.groups if any(self.dose_model.covers(group, arm) for arm in arms)]
             )
-        self.method += [*self._described(), *sample.method]
+        self.method += [*self._described(), *sample.method, *sample.linking]
 
     def estimate(self, group: Group, arms: Sequence[Arm]) -> list[Estimate] | None:
         return [

@@ -37,15 +37,16 @@ class Chances:
 
     def __init__(self, fitted: Propensities) -> None:
         self._names = fitted.names
-        self._models = {label: ByFold.of(fit) for label, fit in fitted.fits.items()}
-        self._floors = {label: float(divisor.min()) for label, divisor in fitted.divisor.items()}
+        self._models = [ByFold.of(fit) for fit in fitted.fits.values()]
+        self._floors = [float(divisor.min()) for divisor in fitted.divisor.values()]
+        self._complete = fitted.complete and len(self._models) > 1  # then the others determine the first
 
     def __call__(self, rows: Rows, fold: int) -> tuple[list[Floats], list[Floats]]:
         """The propensity of each event in turn, and its divisor."""
         values = features_of(rows, self._names).values
-        found = {label: model(values, fold) for label, model in self._models.items()}
-        all_of = [found[label] if label in found else 1 - sum(found.values()) for label in self._floors]
-        return all_of, list(map(np.maximum, all_of, self._floors.values()))  # type: ignore[return-value]
+        found = [model(values, fold) for model in self._models[self._complete :]]
+        found = [1 - np.sum(found, axis=0), *found] if self._complete else found
+        return found, [np.maximum(one, floor) for one, floor in zip(found, self._floors, strict=True)]
 
 
 class Scoring(ABC):

@@ -59,7 +59,7 @@ class NearDoses:
         covariates, [name] = sample.plan.covariates, sample.plan.estimand.treatments
         self.sample, self.received = sample, rows_near(sample.rows, name, arms)
         labels = {arm: sample.label(arm) for arm in arms}
-        self.assigned = sample.propensities(covariates, {labels[arm]: self.received[arm] for arm in arms})
+        self.assigned = sample.propensities(sample.linked, {labels[arm]: self.received[arm] for arm in arms})
         self.propensity = {arm: self.assigned.propensity[label] for arm, label in labels.items()}
         self.divisor = {arm: self.assigned.divisor[label] for arm, label in labels.items()}
         model = sample.fit_outcome(sample.features(covariates, [name]))
@@ -72,6 +72,7 @@ class NearDoses:
             f"Doubly robust: an outcome model at each value of {name}, corrected by the propensity-weighted "
             "residuals of the rows nearest to it.",
             *sample.method,
+            *sample.linking,
             *self.assigned.notes,
         ]
 
