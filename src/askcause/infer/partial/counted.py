@@ -12,8 +12,9 @@ from askcause.infer.partial.ends import FALSE_ALARMS, End
 from askcause.infer.partial.programme import Programme, Sides
 
 DRAWS = 2_000
-# The programme is also solved for a few disturbed tables, to find the certificates that nearly tie.
-MOST_DISTURBED, UNKNOWNS_DISTURBED = 12, 3_000
+# The programme is also solved for a few disturbed tables, to find the certificates that nearly tie. Each
+# reads about two values of the instrument.
+DISTURBED_FOR_A_PAIR, UNKNOWNS_DISTURBED = 3, 4_000
 NEAR_TIE = 2.0
 
 
@@ -51,7 +52,9 @@ def counted_ends(
     """
     totals, noise = _totals_and_noise(kinds, cells, rows, seed)
     shares, size = _shares(totals), totals.sum(axis=(1, 2))
-    tries = min(MOST_DISTURBED, UNKNOWNS_DISTURBED // (len(size) * programme.unknowns(cells.shape[1])))
+    values = cells.shape[1]
+    affordable = UNKNOWNS_DISTURBED // (len(size) * programme.unknowns(values))
+    tries = min(DISTURBED_FOR_A_PAIR * values**2, affordable)
     disturbed = _shares(np.maximum(totals + NEAR_TIE * noise[:tries], 0))
     found = programme.certificates(np.concatenate([shares, *disturbed]))
     filled = totals.sum(axis=2, keepdims=True)

@@ -56,13 +56,15 @@ class Learnt:
         features = replace(features, categories=(codes * (codes > 2), *features.categories[1:]))
         self._shares = _held_out_shares(sample, features, kinds, len(labels))
 
-    def ends(self, programme: Programme) -> Sides[End]:
+    def ends(self, programme: Programme, widening: float) -> Sides[End]:
+        """`widening` multiplies the standard errors."""
         found = programme.certificates(self._shares[evenly(len(self._shares), TABLES_SOLVED)])
         batches = np.array_split(np.arange(len(self._shares)), len(self._shares) // ROWS_AT_ONCE + 1)
 
         def end(certificates: Floats, alone: Floats) -> End:
             scores = np.concatenate([self._scores(certificates, alone, batch) for batch in batches])
-            return End.of(mean(scores, self._pieces))
+            found = End.of(mean(scores, self._pieces))
+            return found._replace(error=found.error and found.error * widening)
 
         return Sides(*map(end, found, programme.alone))
 

@@ -1,11 +1,12 @@
 """How much of the instruments and the outcome a table's size lets the programme read."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from askcause.core.kinds import Floats, Ints
+from askcause.core.kinds import Floats, Ints, Mask
 from askcause.core.words import listed
 from askcause.data.rows import Rows
 from askcause.fit.cells import cell_numbers
@@ -65,7 +66,7 @@ def read_instruments(sample: Sample, arm: Ints, outcome: Floats, grid: Floats | 
         "models of other rows and judged doubly robustly, so that chance does not narrow the bounds."
     ]
     losses = [*unread(plain, arms, grid, plan.estimand.on), "the best solution for each row had to be learnt"]
-    if value.max() < MOST_VALUES_LEARNT:
+    if not (pooled := value.max() >= MOST_VALUES_LEARNT):
         labels = [f"value {at + 1} of {names}" for at in range(value.max() + 1)]
     else:
         value, labels = _extremes(sample, arm), [f"{end} {names}" for end in ("low", "high")]
@@ -78,7 +79,11 @@ def read_instruments(sample: Sample, arm: Ints, outcome: Floats, grid: Floats | 
         )
         losses.append(f"the values of {names} were pooled")
     learnt = Learnt(sample, plain.kinds(arm, outcome), value, labels)
-    return Reading(lambda sign: learnt.ends(replace(plain, sign=sign)), [*method, *sample.method], losses)
+    # Rows that are ranked by each other count every pair of them twice, which at most doubles a variance.
+    widening = math.sqrt(2) if pooled else 1
+    return Reading(
+        lambda sign: learnt.ends(replace(plain, sign=sign), widening), [*method, *sample.method], losses
+    )
 
 
 def unread(programme: Programme, arms: int, grid: Floats | None, on: str) -> list[str]:
@@ -115,7 +120,7 @@ def _extremes(sample: Sample, arm: Ints) -> Ints:
     # More rows allow a thinner tail, which gives narrower bounds.
     tail = min(0.5, 5 / rows.effective_size() ** (1 / 3))
 
-    def far(values: Floats) -> Floats:
+    def far(values: Floats) -> Mask:
         # A quantile itself would fall within one category, and sort its rows by their own treatment.
         top = values >= quantiles(values, rows.weight, [1 - tail])[0]
         return np.asarray(values > max(0.9 * np.average(values[top], weights=rows.weight[top]), 1e-7))

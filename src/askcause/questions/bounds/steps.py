@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -100,11 +101,18 @@ class Narrowing:
         question: Bounds = self.plan.question
         spans: dict[Given, Span] = {"limits": Span(-1, 1, -1, 1)}
 
-        def take(given: Given, ends: Sides[End], wider: Span | None = None) -> bool:
-            if not (contradicted := ends.breach.is_above_zero):
-                span = Span.between(ends.low, ends.high, self.confidence).within([*spans.values()][-1])
-                spans[given] = span.within(wider) if wider else span
-            return not contradicted
+        known = [spans["limits"]]
+
+        def take(given: Given, ends: Sides[End], *also: Span) -> bool:
+            if ends.breach.is_above_zero:
+                return False
+            # The narrower of two intervals misses as often as both together, so earlier ones are all but sure.
+            spans[given], sure = (
+                reduce(Span.within, [*known, *also], Span.between(ends.low, ends.high, confidence))
+                for confidence in (self.confidence, 1 - (1 - self.confidence) / 20)
+            )
+            known.append(sure)
+            return True
 
         take("table", alone(0))
         self.losses += losses
