@@ -63,7 +63,7 @@ def fit_linear(task: Task, basis: Basis, terms: Sequence[Term], factors: Sequenc
         if task.binary and np.abs(residual).max() < SEPARATED:  # nothing is left to find, only to sharpen
             ridge.fit((), steps=2)
             continue
-        room, unexplained = max(most - total_width(ridge.terms), most // 4), task.weight @ residual**2
+        room, unexplained = max(most - total_width(ridge.terms), most // 4), float(task.weight @ residual**2)
         pairs = not settled or unexplained < settled
         if not (products := called_for(task, basis, residual, factors, ridge.terms, room, pairs)):
             break

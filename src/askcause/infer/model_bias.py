@@ -104,15 +104,19 @@ class _NeighbourTest:
 
     def z(self, cell: Ints) -> float:
         """The sum has mean 0 if either model is right. Its noise is that model's: take the larger."""
-        others = np.maximum(np.bincount(cell, self.count) - 1, ROWS_IN_A_CELL / 4)[cell]
+        share = 1 / np.maximum(np.bincount(cell, self.count) - 1, ROWS_IN_A_CELL / 4)
 
         def z(own: Floats, of_neighbours: Floats) -> float:
-            products = own * (np.bincount(cell, self.count * of_neighbours)[cell] - of_neighbours) / others
+            products = np.bincount(cell, self.count * of_neighbours).take(cell, mode="clip")
+            products -= of_neighbours
+            products *= own
+            products *= share.take(cell, mode="clip")
+            weighted = self.count * products
             if self.cluster is None:
-                variance = self.count @ products**2
+                variance = weighted @ products
             else:
-                variance = (np.bincount(self.cluster, self.count * products) ** 2).sum()
-            return float(abs(self.count @ products) / np.sqrt(variance or 1))
+                variance = (np.bincount(self.cluster, weighted) ** 2).sum()
+            return float(abs(weighted.sum()) / np.sqrt(variance or 1))
 
         largest = 0.0
         for residual in self.of_treatment:
