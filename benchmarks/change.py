@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scale import LAUNCHER
+from scale import timed
 from scipy.special import expit, ndtr
 
 import askcause as ac
@@ -198,10 +197,5 @@ def wide() -> list[dict[str, object]]:
     with tempfile.TemporaryDirectory() as folder:
         design.table(100_000, 0).write_parquet(path := Path(folder, "wide.parquet"))
         flags = ["--graph", design.graph, "--on", "y", "--between", "period"]
-        command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "askcause", "change", path, *flags]
-        done = subprocess.run(command, capture_output=True, check=True)
-    user, system, peak = map(float, done.stderr.split()[-3:])
-    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return [
-        {"Variables": 15, "Rows": "100,000", "CPU s": f"{user + system:.1f}", "Peak GB": f"{gigabytes:.2f}"}
-    ]
+        _, cost = timed([sys.executable, "-m", "askcause", "change", path, *flags])
+    return [{"Variables": 15, "Rows": "100,000", **cost}]

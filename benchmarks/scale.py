@@ -20,7 +20,7 @@ print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3], file=sys.stderr)
 ROWS_IN_A_FILE = 1_000_000
 KINDS: dict[str, tuple[Callable[[int], pl.DataFrame], float, tuple[int, ...]]] = {
     "Discrete": (lambda seed: renewal_rows(ROWS_IN_A_FILE, seed), 0.065099, (10, 100)),
-    "5 continuous confounders": (lambda seed: yes_or_no(ROWS_IN_A_FILE, seed).table, 0.08, (1, 10)),
+    "5 continuous confounders": (lambda seed: yes_or_no(ROWS_IN_A_FILE, seed).table, 0.08, (1, 10, 100)),
     "12 mixed confounders": (lambda seed: mixed(ROWS_IN_A_FILE, seed).table, 1.0, (1, 10)),
 }
 
@@ -38,12 +38,15 @@ def measure() -> list[dict[str, object]]:
     return rows
 
 
-def _run(command: list[str]) -> dict[str, str]:
+def timed(command: list) -> tuple[bytes, dict[str, str]]:
+    """What a command prints, with its CPU time and peak memory."""
     done = subprocess.run([sys.executable, "-c", LAUNCHER, *command], capture_output=True, check=True)
-    [row] = json.loads(done.stdout)["rows"]
     user, system, peak = map(float, done.stderr.split()[-3:])
-    return {
-        "CPU s": f"{user + system:.1f}",
-        "Peak GB": f"{peak * (1 if sys.platform == 'darwin' else 1024) / 1e9:.2f}",
-        "Interval": f"{row['conf_low']:.4f} to {row['conf_high']:.4f}",
-    }
+    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return done.stdout, {"CPU s": f"{user + system:.1f}", "Peak GB": f"{gigabytes:.2f}"}
+
+
+def _run(command: list[str]) -> dict[str, str]:
+    printed, cost = timed(command)
+    [row] = json.loads(printed)["rows"]
+    return cost | {"Interval": f"{row['conf_low']:.5f} to {row['conf_high']:.5f}"}

@@ -39,7 +39,7 @@ def doubleml(table: pl.DataFrame) -> Interval:
 
     np.random.seed(0)  # noqa: NPY002 (DoubleML draws its folds from the global state)
     x, y, t = _arrays(table)
-    fitted = DoubleMLIRM(DoubleMLData.from_arrays(x, y, t), *_lightgbm(len(y)), normalize_ipw=True).fit()
+    fitted = DoubleMLIRM(DoubleMLData.from_arrays(x, y, t), *lightgbm(len(y)), normalize_ipw=True).fit()
     return float(fitted.coef[0]), *fitted.confint().to_numpy()[0]
 
 
@@ -60,7 +60,7 @@ def causal_forest_uplift(table: pl.DataFrame) -> np.ndarray:
     from econml.dml import CausalForestDML
 
     x, y, t = _arrays(table)
-    outcome, treatment = _lightgbm(len(y))
+    outcome, treatment = lightgbm(len(y))
     forest = CausalForestDML(
         model_y=outcome,
         model_t=treatment,
@@ -81,7 +81,7 @@ def line_for_each_arm(table: pl.DataFrame) -> float:
     return float(np.mean(treated - untreated))
 
 
-def _lightgbm(rows: int) -> tuple[Any, Any]:
+def lightgbm(rows: int) -> tuple[Any, Any]:
     """On a small table LightGBM's defaults overfit the propensity, so it gets smaller trees and steps."""
     from lightgbm import LGBMClassifier, LGBMRegressor
 

@@ -83,10 +83,16 @@ def _searched_parts(calendar: Sequence[Calendar]) -> list[Calendar]:
 
 
 def _rules(
-    targets: Sequence[Target], own: int, ordered: Sequence[int], parts: Sequence[Calendar], dates: Sequence[int]
+    targets: Sequence[Target],
+    own: int,
+    ordered: Sequence[int],
+    parts: Sequence[Calendar],
+    dates: Sequence[int],
 ) -> list[Found]:
     """Each target's, beyond those of the ones before. The calendar `parts` follow so many `own` columns."""
-    numeric_parts = [own + at for at, one in enumerate(parts) if one.categories == (0,) and one.column in ordered]
+    numeric_parts = [
+        own + at for at, one in enumerate(parts) if one.categories == (0,) and one.column in ordered
+    ]
     found: list[Found] = []
     for target in targets:
         found += RuleSearch(target, ordered, numeric_parts, dates).find([one.rule for one in found])

@@ -140,10 +140,12 @@ class Sample:
         if not plan.has_effect:
             return Derivation()
         assigned = {stage.treatment: stage.covariates for stage in plan.stages} or dict.fromkeys(
-            _instruments(plan) or plan.estimand.treatments, plan.covariates
+            plan.instruments or plan.estimand.treatments, plan.covariates
         )
         # A rule on other columns biases no mean, but it may tell who responds.
-        unruled = () if plan.estimand.per_row else set(plan.covariates).difference(self.linked)
+        unruled = tuple(set(plan.covariates).difference(self.linked)) * (not plan.estimand.per_row)
+        if plan.instruments and settings.learner:  # so that a linear one gives two-stage least squares
+            unruled = plan.covariates
         return Derivation.of(self.rows, assigned, self.recorded, settings.seed, settings.memory, unruled)
 
     @cached_property
@@ -263,7 +265,7 @@ def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
         outcome, event = outcome_of(rows, on, estimand.event)
         spans, blanks = None, blanks + blank_outcomes(rows, on)
     if plan.has_effect:
-        blanks += blank_confounders(rows, plan.covariates, _instruments(plan) or estimand.treatments, outcome)
+        blanks += blank_confounders(rows, plan.covariates, plan.instruments or estimand.treatments, outcome)
     notices = (*plan.warnings, *rows.warnings, *blanks, *copies, *_few_clusters(rows))
     return Sample(plan, settings, rows, outcome, event, where, notices, spans)
 
@@ -274,7 +276,7 @@ def _never_blank(plan: Plan) -> list[str]:
     if plan.is_general and not plan.stages:
         moved = plan.graph.descendants(estimand.treatments).difference(estimand.variables)
         mediators = tuple(name for name in plan.columns if name in moved)
-    return [*estimand.treatments, *_instruments(plan), *mediators]
+    return [*estimand.treatments, *plan.instruments, *mediators]
 
 
 def _hopeless(plan: Plan, rows: Rows) -> dict[str, Mask]:
@@ -286,10 +288,6 @@ def _hopeless(plan: Plan, rows: Rows) -> dict[str, Mask]:
         arms = [*map(_codes, features_of(rows, levelled).values.T)] or [np.zeros(len(rows), dtype=np.int64)]
         blank = np.any([(np.bincount(arm, ~blank) == 0)[arm] for arm in arms], axis=0)
     return {on: blank}
-
-
-def _instruments(plan: Plan) -> list[str]:
-    return [name for name, role in plan.roles.items() if role == "instrument"]
 
 
 def design_notes(rows: Rows) -> list[str]:

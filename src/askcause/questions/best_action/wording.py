@@ -59,7 +59,7 @@ def setting(result: GainResult) -> str:
 
 
 def changes_nothing(result: GainResult) -> bool:
-    return not result.table["share"][1:].any()
+    return not result.table["share"][1:].sum()
 
 
 def is_by_lot(result: BestActionResult) -> bool:
