@@ -1,4 +1,4 @@
-"""Where a confounder is hidden: how often bounds and Anderson-Rubin sets hold the truth, and what they cost."""
+"""Where a confounder is hidden: the coverage and the cost of bounds and of Anderson-Rubin sets."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,7 +24,7 @@ class World(NamedTuple):
 
 
 def sloped(rng: np.random.Generator, strength: float, instruments: int = 1, clustered: bool = False) -> World:
-    """A slope of 1, strong confounding, noise that grows with the instrument, and about that first-stage F."""
+    """A slope of 1, strong confounding, noise that grows with the instrument, and about that F."""
     rows, units = 1_000, 50 if clustered else 1_000
     unit = np.arange(rows) % units
     z, hidden = rng.normal(size=(instruments, units))[:, unit], rng.normal(size=units)[unit]
@@ -56,7 +56,7 @@ def curved(rng: np.random.Generator, strength: float, rows: int = 6_000) -> Worl
 
 
 def at_the_edge(rng: np.random.Generator, values: int, sway: float, rows: int = 4_000, x: str = "") -> World:
-    """The worst case: the effect is the lower bound itself, since each unseen outcome is the least favourable.
+    """The worst case: the effect is the lower bound itself, since each unseen outcome is the worst.
 
     The instrument has so many `values` (0: a number). With no `sway`, all its bounds tie.
     """

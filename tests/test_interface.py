@@ -17,7 +17,7 @@ REFERENCE = (Path(__file__).parent.parent / "docs" / "reference.md").read_text(e
 
 CALLS = [
     "Study(data, graph=None, *, learner=None, counts=None, weights=None, cluster=None, types=None, "
-    "sheet=None, encoding=None, seed=0, confidence=0.95, scheduler=None)",
+    "sheet=None, encoding=None, seed=0, confidence=0.95, fit_rows=1000000, scheduler=None)",
     "Study.ask(question, *, adjust='optimal', estimator='auto', model=None)",
     "Study.audit(model=None, *, on, event=None, treatments=None)",
     "Study.check(question=None)",
@@ -42,6 +42,16 @@ CALLS = [
     "Drivers(on, *, treatments=None, baseline=None, rank='effect', event=None)",
     "Attribution(on, *, kind='do', event=None)",
     "PossibleEffects(treatment, on, *, level=None, baseline=None, event=None)",
+    "BestAction(treatment, on, *, costs=None, value=1, budget=None, context=None, at=None, baseline=None, "
+    "event=None)",
+    "WhatIf(changes, on, *, by=None, where=None, event=None)",
+    "Change(on, *, between, level=None, baseline=None, event=None)",
+    "Bounds(treatment, on, *, level=None, baseline=None, assume=None, limits=None, event=None)",
+    "TimeTo(ended, *, time, horizon, measure='risk', ongoing=None)",
+    "Shift(*, plus=0, times=1, within=None)",
+    "Between(low=None, high=None)",
+    "report(answers, *, title=None, labels=None)",
+    "read_model(path, *, missing=None)",
 ]
 OTHER_NAMES = {"Answer", "Plan", "AskcauseError", "InputError", "NotIdentifiable"}
 
@@ -52,9 +62,16 @@ EVERY_ANSWER = (
 )
 READING = "types=None, sheet=None, encoding=None"
 OWN_MEMBERS = {
-    "effect": "plan | estimate | interval | sensitivity(against=None)",
+    "effect": "plan | estimate | interval | curves | first_stage | sensitivity(against=None)",
     "sensitivity": "plan | estimate | interval | robustness_value | benchmarks",
-    "response": "plan | estimate | interval",
+    "response": f"plan | estimate | interval | best(goal='highest') | predict(data=None, *, {READING})",
+    "best_action": "plan | estimate | interval | personalised | rules | evaluate(assignment) | "
+    f"choose(data=None, *, budget=None, counts=None, {READING}) | predict(data=None, *, {READING}) | "
+    f"cheapest(data, goal, *, {READING})",
+    "evaluation": "plan | estimate | interval | gap | gap_interval",
+    "what_if": f"plan | estimate | interval | predict(data=None, *, {READING})",
+    "change": "estimate | interval | totals | moves",
+    "bounds": "plan | estimate | interval | bounds | sharp | steps",
     "mediation": "plan | estimate | interval",
     "uplift": f"plan | predict(data=None, *, {READING}) | policy(cost, value=1)",
     "drivers": "plans",
@@ -75,19 +92,26 @@ OTHER_MEMBERS = {
     "edge": "a | symbol | b | stability",
     "warning": "code | message",
     "refusal": "reason | remedies",
+    "report": "to_html() | save(path)",
 }
 
 SHARED_FLAGS = (
     "data graph latent counts weights cluster types sheet encoding seed confidence scheduler "
     "json report plot save"
 )
+TIME_FLAGS = "time horizon measure ongoing"
 QUESTION_FLAGS = {
     "effect": "treatment on level baseline event by where among scale instrument sensitivity "
-    "adjust estimator",
-    "response": "treatment on at event by where adjust estimator",
-    "uplift": "treatment on level baseline event context cost value adjust estimator out",
+    f"adjust estimator {TIME_FLAGS}",
+    "response": f"treatment on at event by where adjust estimator out {TIME_FLAGS}",
+    "uplift": f"treatment on level baseline event context cost value adjust estimator out {TIME_FLAGS}",
+    "best-action": "treatment on costs value budget context at baseline event evaluate adjust out "
+    + TIME_FLAGS,
+    "what-if": f"changes on by where event adjust out {TIME_FLAGS}",
+    "change": "new on between level baseline event",
+    "bounds": "treatment on level baseline assume limits event adjust",
     "mediation": "treatment on through level baseline event adjust",
-    "drivers": "on treatments baseline rank event adjust estimator",
+    "drivers": f"on treatments baseline rank event adjust estimator {TIME_FLAGS}",
     "possible-effects": "treatment on level baseline event adjust estimator",
     "attribution": "on kind model missing event out",
     "audit": "on model missing treatments event",
@@ -97,7 +121,8 @@ OTHER_FLAGS = {
     "demo": "report json",
     "open": "graph folder port no-browser",
     "plan": "graph latent encoding treatment on by where through instrument adjust alternatives json plot",
-    "predict": "out cost value types sheet encoding",
+    "predict": "out cost value budget goal counts types sheet encoding",
+    "report": "out title labels",
     "discover": "out stages tiers required forbidden method resamples seed columns counts types sheet "
     "encoding",
     "simulate": "rows out latent encoding seed",
@@ -118,9 +143,21 @@ ROW_KEYS = {
     "possible_effects": f"{EFFECT_KEYS} assuming mean_level mean_baseline",
     "attribution": "variable estimate std_error",
     "audit": f"{EFFECT_KEYS} shap importance model_effect verdict reason among",
+    "best_action": f"{EFFECT_KEYS} share cost",
+    "evaluation": f"{EFFECT_KEYS} share cost",
+    "what_if": "estimate std_error conf_low conf_high n mean_now mean_then",
+    "change": "variable estimate std_error conf_low conf_high",
+    "bounds": f"{EFFECT_KEYS} bound_low bound_high",
     "check": "x y given p_value strength violated",
 }
-FACT_KEYS = {"uplift": "average top_less_bottom policy", "sensitivity": "benchmarks", "attribution": "base"}
+FACT_KEYS = {
+    "uplift": "average top_less_bottom policy",
+    "sensitivity": "benchmarks",
+    "attribution": "base",
+    "best_action": "gain personalised rules",
+    "evaluation": "gain gap",
+    "bounds": "sharp steps",
+}
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +169,14 @@ def objects():
     effect = study.ask(ac.Effect("Discount", on="Renewal"))
     policy = study.ask(ac.Uplift("Discount", on="Renewal")).policy(0.05)
     doses = {"Dose": [row / 7 for row in range(200)], "Gain": [row % 13 for row in range(200)]}
+    decision = study.ask(ac.BestAction("Discount", on="Renewal", costs={1: 0.05}))
     return {
+        "best_action": decision,
+        "evaluation": decision.evaluate("Discount"),
+        "what_if": study.ask(ac.WhatIf({"Discount": 1}, on="Renewal")),
+        "change": study.ask(ac.Change("Renewal", between="Economy")),
+        "bounds": study.ask(ac.Bounds("Discount", on="Renewal")),
+        "report": ac.report([effect]),
         "effect": effect,
         "sensitivity": effect.sensitivity(),
         "response": ac.Study(pl.DataFrame(doses), "Dose -> Gain").ask(ac.Response("Dose", on="Gain")),
@@ -223,7 +267,9 @@ def test_json_of_an_answer(objects, kind):
     document = json.loads(objects[kind].to_json())
     assert set(document) == keys(ANSWER_KEYS)
     assert document["format"] == 1
-    assert document["question"]["kind"] == kind.replace("sensitivity", "effect")
+    assert document["question"]["kind"] == {"sensitivity": "effect", "evaluation": "best_action"}.get(
+        kind, kind
+    )
     assert set(document["rows"][0]) == keys(f"group {ROW_KEYS[kind]}")
     assert set(objects[kind].table.columns) == keys(ROW_KEYS[kind])
     assert set(document["facts"]) >= keys(FACT_KEYS.get(kind, ""))

@@ -51,6 +51,7 @@ FILLED = [
             "scores": True,
         },
     ),
+    ("best_action", {**EFFECT, "costs": {"Yes": 2}, "value": 30, "budget": 500}),
     ("change", {"on": "Bought", "between": "Month", "level": spec("between", low=3), "baseline": [1, 2]}),
     ("bounds", {"treatment": "Offer", "on": "Age", "assume": "never_lowers", "limits": [-2, 2]}),
     ("mediation", {**EFFECT, "through": ["Visits"]}),

@@ -6,8 +6,10 @@ import signal
 import time
 
 import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 import pytest
+from designs import confounded_by, mixed
 from distributed import Client, LocalCluster
 from simulated import CONFOUNDED, curved, effect, only, strata
 
@@ -23,6 +25,13 @@ def client():
         yield client
 
 
+def warmed_up():
+    import lightgbm  # noqa: F401
+    import scipy.stats  # noqa: F401
+
+    import askcause.questions.drivers  # noqa: F401
+
+
 def in_dask(table):
     return dd.from_pandas(pd.DataFrame(table.to_dict(as_series=False)), npartitions=4)
 
@@ -34,6 +43,28 @@ def test_the_workers_give_the_same_answer_and_no_row_reaches_the_client(client, 
     answer = effect(in_dask(table))
     assert only(answer) == pytest.approx(expected)
     assert answer._result.fitted is None
+
+
+@pytest.mark.parametrize(
+    ("question", "options"),
+    [
+        (ac.Effect("t", on="y"), {}),
+        (ac.Effect("t", on="y"), {"fit_rows": 10_000}),
+        (ac.Drivers("y", treatments=["t", "x0", "mark0", "kind0"]), {}),
+    ],
+    ids=["folds", "scoring", "plans"],
+)
+def test_both_workers_share_the_fitting_and_give_one_machines_answer(client, question, options):
+    drawn = mixed(30_000, 0)
+    graph = confounded_by(drawn.confounders)
+    expected = ac.Study(drawn.table, graph, **options).ask(question).table
+    client.run(warmed_up)  # imports are no part of the work
+    before = client.run(time.process_time)
+    found = ac.Study(in_dask(drawn.table), graph, **options).ask(question).table
+    work = np.array([after - before[worker] for worker, after in client.run(time.process_time).items()])
+    assert work.min() >= 0.3 * work.sum()
+    for column in ("estimate", "std_error"):
+        assert found[column].to_numpy() == pytest.approx(expected[column].to_numpy(), rel=1e-9)
 
 
 def test_rows_are_scored_on_the_workers_in_their_order(client, monkeypatch):
@@ -58,7 +89,7 @@ def test_the_command_line_takes_a_scheduler(client, name, tmp_path, capsys):
     assert row["estimate"] == pytest.approx(effect(strata()).estimate)
 
 
-def test_a_worker_killed_in_mid_run_changes_nothing(client, tmp_path):
+def test_a_worker_killed_while_reading_changes_nothing(client, tmp_path):
     mark = str(tmp_path / "killed")
 
     def die_once(part):
@@ -73,3 +104,25 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client, tmp_path):
     answer = effect(frame.map_partitions(die_once, meta=frame._meta))
     assert (tmp_path / "killed").exists()
     assert only(answer) == pytest.approx(only(effect(strata())))
+
+
+def test_a_worker_killed_in_mid_fit_changes_nothing(client, tmp_path):
+    mark, table = tmp_path / "killed", curved(6_000)
+
+    def die_in_the_next_fit():
+        from askcause.fit import linear
+
+        def solved(*given):
+            try:
+                mark.mkdir()
+            except FileExistsError:
+                return usual(*given)
+            return os.kill(os.getpid(), signal.SIGKILL)
+
+        usual, linear._gram = linear._gram, solved
+
+    client.wait_for_workers(2)
+    client.run(die_in_the_next_fit)
+    answer = effect(in_dask(table))
+    assert mark.exists()
+    assert only(answer) == pytest.approx(only(effect(table)), rel=1e-9)

@@ -130,7 +130,12 @@ def test_treatments_that_follow_each_other_are_set_in_stages():
 def test_a_refusal_names_the_hidden_cause_and_what_would_help():
     refusal = refusal_of(EFFECT, "Z -> T -> Y; T <- Drive -> Y; Drive [latent]")
     assert "T <- Drive -> Y" in refusal.reason
-    assert [remedy[:11] for remedy in refusal.remedies] == ["Measure Dri", "Use Z as an", "Randomise T"]
+    assert [remedy[:11] for remedy in refusal.remedies] == [
+        "Measure Dri",
+        "Use Z as an",
+        "Ask for Bou",
+        "Randomise T",
+    ]
 
 
 def test_a_context_that_spoils_the_answer_is_named():

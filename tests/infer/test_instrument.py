@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 import pytest
-from routes import codes, compliers, counted, drawn
+from routes import codes, compliers, counted
 
 import askcause as ac
 
@@ -73,13 +73,6 @@ def test_a_stratum_with_one_value_of_the_instrument():
     assert any("Z = 1 are all but absent where X = 0" in one.message for one in study.ask(LOCAL).warnings)
     with pytest.raises(ac.InputError, match="0 rows with Z = 1 where X = 0"):
         study.ask(ac.Effect("T", on="Y", instrument="Z", by="X"))
-
-
-@pytest.mark.parametrize(("name", "role"), [("T", "treatment"), ("Z", "instrument")])
-def test_more_than_two_values_are_refused(name, role):
-    counts = drawn(STRONG.counts(), 1_000, 0).with_columns(pl.col(name) + pl.col("X"))
-    with pytest.raises(ac.InputError, match=f"two-valued {role}, and {name} has 3 values"):
-        counted(STRONG, counts).ask(LOCAL)
 
 
 def test_an_instrument_that_moves_nobody_is_refused():

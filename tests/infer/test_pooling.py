@@ -91,6 +91,12 @@ def test_drivers_and_their_impacts_are_too(long):
     assert drawn.table["share"].to_numpy() == pytest.approx(held.table["share"].to_numpy())
 
 
+def test_an_uplift_learns_from_the_draw_says_so_and_scores_every_row(long):
+    answer = ac.Study(long, CONFOUNDED, **DRAWN).ask(ac.Uplift("T", on="Y"))
+    assert "random draw of 4,000 of the 30,000 rows" in " ".join(answer.method)
+    assert answer.predict() == pytest.approx(1 + long["X"].to_numpy(), abs=0.35)
+
+
 def test_with_no_causal_path_the_mean_is_that_of_every_row(long):
     row = only(effect(long, "T <- X -> Y", DRAWN))
     assert (row["estimate"], row["n"], row["mean_level"]) == (0, long.height, pytest.approx(long["Y"].mean()))

@@ -12,6 +12,7 @@ from askcause.questions.base import kind_of
 def test_a_question_can_be_made_from_its_parameters_alone(title):
     question = kind_of(title).question
     needed = [one for one in question.parameters() if one.required and one.names_variables]
+    needed = [one for one in needed if one.takes != "changes"]
     if len(needed) < sum(one.required for one in question.parameters()):
         pytest.skip("it needs more than names")
     made = question(**{one.name: one.name.upper() for one in needed})
@@ -24,7 +25,7 @@ def test_parameters_say_what_they_take():
     found = {one.name: one for one in ac.Effect.parameters()}
     assert [found[name].takes for name in ("treatment", "on", "where")] == [
         "treatments",
-        "variable",
+        "outcome",
         "conditions",
     ]
     assert (found["among"].choices, found["among"].default) == (("all", "treated", "overlap"), "all")

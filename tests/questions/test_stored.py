@@ -28,6 +28,8 @@ AS_SHOWN = {
 NETWORK = ac.Network(RENEWAL_BIF, latent=["Loyalty"])
 ROWS = NETWORK.sample(5_000)
 EFFECT = ac.Effect("Discount", on="Renewal", by="Profile", where={"Economy": 1})
+DECISION = ac.BestAction("Discount", on="Renewal", costs={1: 5}, value=100, budget=2_000)
+HIDDEN = "Usage -> Discount -> Renewal; Discount <-> Renewal"
 
 
 def asked(question, graph=RENEWAL_GRAPH):
@@ -45,6 +47,18 @@ KINDS = {
     ),
     "response": lambda: asked(ac.Response("Usage", on="Renewal", at=[0, 2])),
     "uplift": lambda: asked(ac.Uplift("Discount", on="Renewal")).policy(0.05).answer,
+    "best_action": lambda: asked(DECISION),
+    "exact decision": lambda: NETWORK.ask(DECISION),
+    "evaluation": lambda: asked(DECISION).evaluate("Discount"),
+    "what_if": lambda: asked(ac.WhatIf({"Usage": ac.Shift(plus=1, within=ac.Between(0, 4))}, on="Renewal")),
+    "change": lambda: asked(
+        ac.Change("Renewal", between="Usage", level=ac.Between(3, None), baseline=[0, 1])
+    ),
+    "bounds": lambda: asked(ac.Bounds("Discount", on="Renewal", assume="never_lowers"), HIDDEN),
+    "slope": lambda: asked(ac.Effect("Discount", on="Renewal", instrument="Usage"), HIDDEN),
+    "time": lambda: asked(
+        ac.Effect("Discount", ac.TimeTo("Renewal", time="Usage", horizon=2)), "Discount -> Renewal"
+    ),
     "mediation": lambda: asked(ac.Mediation("Profile", on="Renewal", through=["Usage", "Discount"])),
     "drivers": lambda: asked(ac.Drivers("Renewal", treatments=["Discount", "Economy"])),
     "attribution": lambda: asked(ac.Attribution("Renewal"), "Profile -> Renewal <- Discount"),

@@ -5,12 +5,13 @@ import json
 import logging
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 import msgspec
 from tornado.http1connection import HTTP1Connection
+from tornado.iostream import StreamClosedError
 from tornado.web import HTTPError, RequestHandler, stream_request_body
 
 from askcause.app.exports import exported
@@ -77,7 +78,7 @@ class Guarded(RequestHandler):
 
     async def send_file(self, file: Path) -> None:
         self.set_header("Content-Type", _TYPES.get(file.suffix, "application/octet-stream"))
-        with file.open("rb") as stream:
+        with file.open("rb") as stream, suppress(StreamClosedError):  # the browser may have moved on
             while chunk := stream.read(2**20):
                 self.write(chunk)
                 await self.flush()

@@ -100,8 +100,8 @@ def _costs(tokens: Sequence[str], treatments: Sequence[str]) -> Any:
             raise InputError(f"--costs takes a level, = and a cost, as in Call=8, not {token!r}.")
         if place in own or None in own or (own and place is None):
             raise InputError(
-                f"--costs cannot take {token!r} beside the others. Give each level one cost, as in Call=8, and "
-                'put one that has spaces in quotes, as in "No offer=0".'
+                f"--costs cannot take {token!r} beside the others. Give each level one cost, as in Call=8, "
+                'and put one that has spaces in quotes, as in "No offer=0".'
             )
         own[place] = _amount(cost)
     costs = {name: own.get(None, own) for name, own in found.items()}

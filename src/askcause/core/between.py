@@ -3,7 +3,7 @@
 import contextlib
 import datetime
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
@@ -104,7 +104,7 @@ class Between(Spec):
         return _moment(self.low, datetime.time.min), _moment(self.high, datetime.time.max)
 
 
-Condition: TypeAlias = Value | Between | tuple[Value, ...]
+Condition: TypeAlias = Value | Between | Sequence[Value]
 """What a variable must be: this value, within this range, or any of these."""
 
 

@@ -72,7 +72,7 @@ class Source(ABC):
     def _plainly_more_than(self, most: int, positions: Sequence[int]) -> bool:
         """Whether the first rows repeat too seldom for so few to differ, by Chao's (1984) lower bound."""
         times = _grouped(self.head(positions, _LONG_GLANCE).lazy()).collect()[TALLY]
-        return bool((times == 1).sum() ** 2 / (2 * (times == 2).sum() + 2) > 2 * most)
+        return bool(int((times == 1).sum()) ** 2 / (2 * int((times == 2).sum()) + 2) > 2 * most)
 
     def _tally_up_to(self, most: int, positions: Sequence[int]) -> pl.DataFrame | None:
         def summed(tallies: list[pl.DataFrame]) -> pl.DataFrame:

@@ -48,4 +48,5 @@ def _moves(network: KnownNetwork, name: str, change: Change) -> Floats:
     if isinstance(values[0], str):
         raise category_shifted(name, values)
     numbers = np.array(values, dtype=float)
-    return np.isclose(change.applied(numbers)[:, None], numbers, rtol=0, atol=1e-9 * np.ptp(numbers)) * 1.0
+    landed = np.isclose(change.applied(numbers)[:, None], numbers, rtol=0, atol=1e-9 * np.ptp(numbers))
+    return np.asarray(landed, float)

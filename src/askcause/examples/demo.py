@@ -44,7 +44,7 @@ class Demo:
     def run(cls) -> "Demo":
         network = renewal_network()
         study = Study(network.sample(ROWS), network.graph)
-        return cls(study.ask(QUESTION), network.ask(QUESTION), study.audit(on=QUESTION.on))
+        return cls(study.ask(QUESTION), network.ask(QUESTION), study.audit(on=str(QUESTION.on)))
 
     @property
     def usual_effect(self) -> float:

@@ -73,7 +73,7 @@ def true_risk(months: int = 12, **settings: Value) -> float:
 
 def true_effects() -> dict[tuple[str, str, str], float]:
     """The effect on `Churned` of each (variable, level, baseline) that the company could choose."""
-    effects = {}
+    effects: dict[tuple[str, str, str], float] = {}
     for name, (baseline, *levels) in {"Offer": OFFERS, "Plan": PLANS, "Channel": CHANNELS}.items():
         risk = true_risk(12, **{name: baseline})
         effects |= {(name, level, baseline): true_risk(12, **{name: level}) - risk for level in levels}

@@ -108,7 +108,7 @@ class Basis:
         total, end = np.zeros(len(self.values)), 0
         for term in terms:
             start, end = end, end + term.width
-            sums = coefficients[start:end].astype(self.precision)
+            sums: Floats = coefficients[start:end].astype(self.precision)
             if term.is_groups:
                 sums = np.append(sums, 0)[term.shapes[0].codes(self.values)]
             elif term.shapes:

@@ -68,7 +68,7 @@ class Fit:
 
 def predict_together(models: Sequence[Model], values: Floats) -> Floats:
     with one_blas_thread():
-        return np.asarray(sum(side_by_side(lambda model: model.predict(values), models))) / len(models)
+        return np.asarray(sum(side_by_side(lambda model: model.predict(values), models)) / len(models))
 
 
 class CrossFitter:
@@ -116,7 +116,7 @@ class CrossFitter:
         count, weight = self.count[source] * weight, self.weight[source] * weight
         stacked = CrossFitter(count, weight, None, self.learner, self.seed, len(folds))
         shares = (np.bincount(fold.rows, fold.share, len(self.count))[source] for fold in folds)
-        stacked.folds = [Fold(np.flatnonzero(share), share[share > 0]) for share in shares]
+        stacked.folds = [Fold(np.flatnonzero(share), share[share > 0].astype(float)) for share in shares]
         return stacked, folds
 
     def among_peers(self, learnt_from: Mask) -> Mask:

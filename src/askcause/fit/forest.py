@@ -52,7 +52,7 @@ class _Tables:
         self.leaves = np.concatenate([tree.leaves for tree in trees])
         self.first_leaf: Ints = np.cumsum(sizes) - sizes
         self.every = np.array([2**size - 1 for size in sizes], np.min_scalar_type(2 ** max(sizes) - 1))
-        edges = defaultdict(lambda: {np.inf})
+        edges = defaultdict[int, set[float]](lambda: {np.inf})
         for tree in trees:
             for split, column in enumerate(tree.feature):
                 edges[column].update(tree.edges(split))

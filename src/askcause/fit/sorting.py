@@ -49,6 +49,6 @@ def tallied(x: Floats, weight: Floats) -> tuple[Floats, Floats]:
     """The distinct values in order, and the weight of each."""
     if len(x) and not np.ptp(weight):
         distinct, rows = np.unique(x, return_counts=True)
-        return distinct, rows * float(weight[0])
+        return distinct, rows.astype(float) * weight[0]
     distinct, place = ranked(x)
     return distinct, np.bincount(place, weight).astype(float)

@@ -199,7 +199,8 @@ def _names_a_file(text: str) -> bool:
 def _finished(draft: Draft) -> Graph:
     graph = checked(draft)
     found = {field.name: getattr(graph, field.name) for field in fields(graph)}
-    return Graph(**found | {"selected": frozenset(draft.selected)}, discovered=draft.discovered)
+    found["selected"] = frozenset(draft.selected)
+    return Graph(**found, discovered=draft.discovered)
 
 
 def _names(names: Iterable[str]) -> list[str]:

@@ -81,7 +81,7 @@ class _Search:
 
     def instruments(self) -> tuple[str, ...]:
         """Those nearest the treatment first, while each adds something and all hold together."""
-        problem, found = self.problem, []
+        problem, found = self.problem, list[str]()
         if problem.graph.kind != "dag" or problem.dag.selected & problem.consequences:
             return ()
         named = problem.adjust if isinstance(problem.adjust, tuple) else ()

@@ -86,7 +86,7 @@ class Jackknife:
         totals = _marks(unit).T.tocsr() @ matrix.multiply((self._own * target)[:, None]).tocsr()
         batches = np.array_split(np.arange(len(unit)), len(unit) * len(self._added) // _CELLS_AT_ONCE + 1)
         own = [totals[unit[batch]].multiply(matrix[batch] @ self._added).sum(axis=1) for batch in batches]
-        return self.fitted(target) - np.concatenate(own)
+        return np.asarray(self.fitted(target) - np.concatenate(own))
 
 
 def _groups(rows: Rows, name: str) -> Ints:

@@ -107,7 +107,8 @@ class _NeighbourTest:
         share = 1 / np.maximum(np.bincount(cell, self.count) - 1, ROWS_IN_A_CELL / 4)
 
         def z(own: Floats, of_neighbours: Floats) -> float:
-            products = np.bincount(cell, self.count * of_neighbours).take(cell, mode="clip")
+            totals = np.bincount(cell, self.count * of_neighbours).astype(float)
+            products = totals.take(cell, mode="clip")
             products -= of_neighbours
             products *= own
             products *= share.take(cell, mode="clip")

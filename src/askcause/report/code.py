@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import askcause
 from askcause.core.spec import Spec
+
+_METHODS = ("audit", "check")
 
 
 def asking(question: Spec, **options: Any) -> str:
-    """`study.ask(ac.Effect(...))`. A question with no public class is a method of the study."""
-    if type(question).__name__ in dir(askcause):
+    """`study.ask(ac.Effect(...))`, or a method of the study."""
+    if question.title not in _METHODS:
         return call("study.ask", [question], options)
     return call(f"study.{question.title}", [], _given(question) | options)
 

@@ -36,7 +36,8 @@ class Ladder:
         self._cost, everyone = cost, np.arange(len(worth))
         least = np.min(cost, axis=1, where=worth > -np.inf, initial=np.inf, keepdims=True)
         self.start: Ints = np.where(cost == least, worth, -np.inf).argmax(axis=1)
-        rows, at, rate, steps = everyone, self.start, np.full(len(worth), np.inf), []
+        rows, at, rate = everyone, self.start, np.full(len(worth), np.inf)
+        steps: list[tuple[Ints, Ints, Ints, Floats]] = []
         while not steps or len(rows):
             target, steepest = _steepest(worth, cost, rows, at)
             going = target != at

@@ -50,7 +50,7 @@ class History:
     def doubts(self, plan: Floats | None) -> list[Notice]:
         """Where a plan's gain over the baseline rests on few rows, or on none. None is the plan as it was."""
         sample = self.sample
-        needed = {0: ~self.received[:, 0] if plan is None else plan[:, 1:].any(axis=1)}
+        needed = {0: ~self.received[:, 0] if plan is None else np.asarray(plan[:, 1:].any(axis=1))}
         needed |= {} if plan is None else dict(enumerate(plan.T[1:] > 0, 1))
         needed = {action: rows for action, rows in needed.items() if rows.any()}
         gaps = (

@@ -65,7 +65,7 @@ def stored_chooser(chooser: Chooser) -> Any:
         restrictions,
         chooser.usual.tolist(),
         chooser.personal,
-        given and _Allowance(given.total, given.rows, given.cutoff.rate, given.cutoff.share),
+        _Allowance(given.total, given.rows, given.cutoff.rate, given.cutoff.share) if given else None,
         chooser.seed,
     )
     return msgspec.to_builtins(stored)
@@ -90,6 +90,6 @@ def read_chooser(plain: Any) -> Chooser:
         raise ValueError("its models do not match its actions")
     known = {column.name: column for column in scorer.reader.columns}
     amounts = tuple(known.get(name, Column(name, "number", None)) for name in stored.amounts)
-    allowance = given and Allowance(given.total, given.rows, Cutoff(given.rate, given.share))
+    allowance = Allowance(given.total, given.rows, Cutoff(given.rate, given.share)) if given else None
     options = Options(arms, scorer, amounts, payoffs, restrictions)
     return Chooser(options, np.array(stored.usual), stored.personal, allowance, stored.seed)

@@ -45,7 +45,7 @@ class DoseDesign:
         self.family = np.repeat(np.arange(len(sizes)), sizes)
 
     def balanced(self, indices: Sequence[Floats], covariates: Floats) -> Floats:
-        return self._uncentred(indices, covariates) - self._centre
+        return np.asarray(self._uncentred(indices, covariates) - self._centre)
 
     def parts(self, doses: Floats, balanced: Floats) -> Iterator[tuple[slice, Floats]]:
         """Some rows at a time, with their design matrix transposed."""

@@ -78,7 +78,7 @@ class Learnt:
         best = certificates[promised.argmax(axis=1)]
         expected, own = (best * shares).sum(axis=2), (best * kinds[:, None]).sum(axis=2)
         corrected = (expected + self._had[batch] / propensity * (own - expected)).sum(axis=1)
-        return np.where(promised.max(axis=1) > usual, corrected, kinds @ alone)
+        return np.asarray(np.where(promised.max(axis=1) > usual, corrected, kinds @ alone))
 
 
 def _held_out_shares(sample: Sample, features: Features, kinds: Floats, values: int) -> Floats:

@@ -121,7 +121,7 @@ class Programme:
     def _types(self) -> Ints:
         """For each type, the place in the grid of its outcome under each arm."""
         types = np.array(list(itertools.product(range(len(self.grid)), repeat=self.arms)))
-        return types[self.sign * (types[:, 1] - types[:, 0]) >= 0]
+        return np.asarray(types[self.sign * (types[:, 1] - types[:, 0]) >= 0])
 
     @cached_property
     def _costs(self) -> Sides[Floats]:

@@ -58,7 +58,7 @@ class Pool:
         self.warnings = _strays(sample, self._found.strays)
 
     def size(self, group: Group) -> int:
-        return round(self._found.sums.rows[self._places[group]])
+        return round(float(self._found.sums.rows[self._places[group]]))
 
     def estimates(self, group: Group) -> dict[Hashable, Estimate]:
         """By the keys of the scoring. They combine with each other, and not with those of the sample."""

@@ -77,7 +77,7 @@ class Censoring:
 
     def risk_scores(self, slots: Ints) -> Floats:
         """A column for the event by each of these slots."""
-        return self._scores(slots, 1.0, self.spans.event * 1.0)
+        return self._scores(slots, 1.0, self.spans.event.astype(float))
 
     def risks(self, slots: Ints, arm: Sequence[float]) -> Floats:
         """The hazards' own account of the same, were every row in this arm."""

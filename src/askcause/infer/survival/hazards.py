@@ -60,7 +60,9 @@ class Hazard:
         exits = np.flatnonzero(self._exits)
         if fitter.count[exits].sum() < FEWEST_EXITS:
             return
-        ends = quantiles(self._slot[exits] * 1.0, self._weight[exits], np.arange(1, PERIODS) / PERIODS)
+        ends = quantiles(
+            self._slot[exits].astype(float), self._weight[exits], np.arange(1, PERIODS) / PERIODS
+        )
         ends = np.unique(ends[ends < self._slot[exits].max()])
         self._period = np.searchsorted(ends, np.arange(self._slots))
         exposure = self._exposure()
@@ -72,7 +74,7 @@ class Hazard:
             source, np.r_[np.ones(len(exits)), scale * exposure[at_risk, period]]
         )
         records = _in_period(features.take(source), np.r_[self._period[self._slot[exits]], period])
-        fit = stacked.fit(records, (np.arange(len(source)) < len(exits)) * 1.0, smooth=True)
+        fit = stacked.fit(records, (np.arange(len(source)) < len(exits)).astype(float), smooth=True)
         self._model = replace(fit, folds=folds), features
         self.ratio = self.ratio_under(None)
         self._baseline = self._breslow()
@@ -104,7 +106,7 @@ class Hazard:
             sums = np.bincount(
                 self._stratum * (self._slots + 1) + slot, values, self._strata * (self._slots + 1)
             )
-            return sums.reshape(self._strata, -1)
+            return sums.astype(float).reshape(self._strata, -1)
 
         exits = by_slot(self._slot, self._weight * self._exits)[:, :-1]
         at_risk = np.zeros_like(exits)

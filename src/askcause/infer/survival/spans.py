@@ -33,7 +33,7 @@ class Spans:
         """The outcome if no row had an event after it was last seen. It serves checks, and no estimate."""
         happened = self.event & (self.duration <= self.on.horizon)
         return (
-            happened * 1.0
+            happened.astype(float)
             if self.on.measure == "risk"
             else np.where(happened, self.duration, self.on.horizon)
         )

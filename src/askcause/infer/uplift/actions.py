@@ -20,7 +20,7 @@ class Contrast:
     def slope(self, outcomes: Floats) -> Floats:
         """For each row, how its outcomes under the actions rise with the amount."""
         centred = (self.amount - self.amount[self.among].mean()) * self.among
-        return outcomes @ (centred / (centred @ centred))
+        return np.asarray(outcomes @ (centred / (centred @ centred)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class _Loss:
     def centred(self, values: Floats, weight: Floats) -> tuple[Floats, Floats]:
         """The effects, the same for every row, that best account for `values`; and what they leave."""
         if self.deviation is None:
-            effects = np.average(values, axis=0, weights=weight)
+            effects: Any = np.average(values, axis=0, weights=weight)
         else:
             weighted = self.deviation.T * weight
             effects = np.linalg.lstsq(weighted @ self.deviation, weighted @ values[:, 0], rcond=None)[0]

@@ -78,7 +78,8 @@ def stored_scorer(scorer: Scorer) -> Any:
     """Plain values, or None if it has a custom learner's models."""
     blend = scorer.blend
     try:
-        parts, anchor = list(map(_stored_part, blend.parts)), blend.anchor and _stored_anchor(blend.anchor)
+        parts = list(map(_stored_part, blend.parts))
+        anchor = _stored_anchor(blend.anchor) if blend.anchor else None
     except CustomModelError:
         return None
     average, centre = (np.asarray(numbers).tolist() for numbers in (blend.average, blend.centre))
@@ -89,7 +90,7 @@ def stored_scorer(scorer: Scorer) -> Any:
 def read_scorer(plain: Any) -> Scorer:
     stored, reader = msgspec.convert(plain, _Scorer), read_reader(plain)
     blend = stored.blend
-    parts, anchor = tuple(map(_read_part, blend.parts)), blend.anchor and _read_anchor(blend.anchor)
+    parts, anchor = tuple(map(_read_part, blend.parts)), _read_anchor(blend.anchor) if blend.anchor else None
     scorer = Scorer(
         Blend(parts, np.array(blend.average), np.array(blend.centre), blend.trust, anchor),
         reader,

@@ -80,9 +80,7 @@ class AssignmentReader:
     def _own(self) -> Floats:
         if self._are_doses:
             return self.sample.rows.frame[self._names[0]].cast(pl.Float64).to_numpy()
-        return np.select(
-            [self.sample.received(arm) for arm in self._known], np.arange(len(self._known)) * 1.0
-        )  # type: ignore[arg-type]
+        return np.asarray(np.argmax([self.sample.received(arm) for arm in self._known], axis=0), float)
 
     def _cells(self, table: Table, given: Any) -> list[Any]:
         plan = self.sample.plan

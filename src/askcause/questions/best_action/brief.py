@@ -57,8 +57,9 @@ def decision_brief(result: BestActionResult) -> Brief:
         result.rules
     )
     deed = f"{'Set' if clear else 'In a trial first, set'} {wording.setting(result)}"
+    deed += ", drawn by lot" * wording.is_by_lot(result) + ", if higher is better" * wording.is_plain(result)
     return Brief(
-        f"{deed}{', drawn by lot' * wording.is_by_lot(result)}{', if higher is better' * wording.is_plain(result)}.",
+        f"{deed}.",
         stakes,
         clear=clear,
         points=[*(f"{rule}." for rule in result.rules), *kept],
@@ -96,7 +97,8 @@ def _gained(result: GainResult, gain: Row) -> str:
     """In money where a value or a cost was given."""
     if wording.is_plain(result):
         counts = in_counts(result, gain, result.rows)
-        return f"changes {quantity(result)} by {phrases.change(result, gain['estimate'])}{counts and f': {counts}'}"
+        change = phrases.change(result, gain["estimate"])
+        return f"changes {quantity(result)} by {change}{counts and f': {counts}'}"
     if result.exact:
         return f"gains {roughly(gain['estimate'] * _rows(result))} for every {_rows(result):,} rows"
     return f"gains {in_money(gain, _rows(result))}{', after costs' * bool(result.question.costs)}"

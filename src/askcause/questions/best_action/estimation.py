@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -60,9 +61,9 @@ def estimate_best_action(question: BestAction, inquiry: Inquiry) -> BestActionRe
     shared = from_sample(sample, found.table(), [*method, *drawing], warnings)
     judge = None if drawing else Judge(sample, terms, arms, trial, found.plans, history, shared)
     own = [*history.withheld(trial.menu.allowed), *history.doubts(found.plans.final)] if history else []
+    fields: dict[str, Any] = shared | {"warnings": (*shared["warnings"], *own)} | found.facts()
     return BestActionResult(
-        **shared | {"warnings": (*shared["warnings"], *own)},
-        **found.facts(),
+        **fields,
         rows=total,
         fitted=Fitted(found.chooser, judge),
     )
@@ -139,7 +140,7 @@ def _method(sample: Sample) -> list[str]:
     )
     return [
         model if plan.context else "With no context, every row is taken to respond alike.",
-        f"The rows are dealt into {ranking.FOLDS} folds. Each but the first {UNJUDGED_FOLDS} gets the choices "
-        f"of a model of the folds before it{ranking.capped(sample.rows)}, and its doubly robust scores judge "
-        "them. The shares, the rules and the choices for any rows come from a model of all the folds.",
+        f"The rows are dealt into {ranking.FOLDS} folds. Each but the first {UNJUDGED_FOLDS} gets the "
+        f"choices of a model of the folds before it{ranking.capped(sample.rows)}, and its doubly robust "
+        "scores judge them. The shares, rules and choices come from a model of all the folds.",
     ]

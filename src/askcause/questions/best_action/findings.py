@@ -63,7 +63,7 @@ class Findings:
         return Chooser(self.options, self.trial.menu.usual(), self.personal, allowance, self.seed)
 
     def table(self) -> list[dict[str, Any]]:
-        menu, given = self.trial.menu, self.plans.final.any(axis=0)
+        menu, given = self.trial.menu, self.plans.final.sum(axis=0) > 0
         # Earlier models may have given an action that the final one drops. Its commonest stands in.
         commonest = 1 + int((menu.weight @ self.plans.final[:, 1:]).argmax())
         credited = np.where(given, np.arange(len(given)), commonest)

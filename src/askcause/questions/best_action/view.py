@@ -74,7 +74,8 @@ class BestActionView(_GainView):
     def finding(self) -> str:
         result = self.result
         if result.plan and not result.plan.has_effect:
-            return f"{phrases.no_path(result, wording.lever(result))} So only costs count: set {setting(result)}."
+            no_path = phrases.no_path(result, wording.lever(result))
+            return f"{no_path} So only costs count: set {setting(result)}."
         if wording.changes_nothing(result):
             why = (
                 "the budget leaves no room for another action that gains"
@@ -88,10 +89,9 @@ class BestActionView(_GainView):
             )
         judged = "" if result.exact else ", judged on rows that the rule did not learn from"
         lot = ", drawn by lot" * wording.is_by_lot(result)
-        unclear = " That could be chance." * (sign_of(result.gain) <= 0 and not result.exact)
-        told = (
-            f"Set {setting(result)}{lot}. {self._gained('that')}{judged}.{unclear} {self._against_single()}"
-        )
+        unclear = sign_of(result.gain) <= 0 and not result.exact
+        deed = "No gain stands out from chance. The best guess is to set" if unclear else "Set"
+        told = f"{deed} {setting(result)}{lot}. {self._gained('that')}{judged}. {self._against_single()}"
         return phrases.with_cautions(result, told)
 
     def caption(self) -> str:
@@ -101,7 +101,8 @@ class BestActionView(_GainView):
             return f"Left: the gain of these choices, and of each action for all. Right: who gets what.{bars}"
         return (
             "Left: what each budget gains if it goes where it returns most, against the best single action "
-            f"shared out by lot. Where the curve levels off, more money buys nothing. Right: who gets what.{bars}"
+            "shared out by lot. Where the curve levels off, more money buys nothing. "
+            f"Right: who gets what.{bars}"
         )
 
     def brief(self) -> Brief:
@@ -132,12 +133,10 @@ class BestActionView(_GainView):
 
     def _against_single(self) -> str:
         result = self.result
-        best = f"The best single action, {wording.single(result)}, gains {gain_text(result, result.single['gain'])}"
-        best = (
-            best
-            if result.single["action"] != baseline(result)
-            else f"The best single action is {baseline(result)}"
-        )
+        best = f"The best single action is {baseline(result)}"
+        if result.single["action"] != baseline(result):
+            gain = gain_text(result, result.single["gain"])
+            best = f"The best single action, {wording.single(result)}, gains {gain}"
         lead = gain_text(result, result.over_single)
         if result.personalised:
             shown_to = sign_of(result.over_single) > 0 or result.exact

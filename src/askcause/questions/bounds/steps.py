@@ -106,7 +106,7 @@ class Narrowing:
         def take(given: Given, ends: Sides[End], *also: Span) -> bool:
             if ends.breach.is_above_zero:
                 return False
-            # The narrower of two intervals misses as often as both together, so earlier ones are all but sure.
+            # The narrower of two intervals misses as often as both together, so earlier ones are very sure.
             spans[given], sure = (
                 reduce(Span.within, [*known, *also], Span.between(ends.low, ends.high, confidence))
                 for confidence in (self.confidence, 1 - (1 - self.confidence) / 20)

@@ -9,6 +9,8 @@ from askcause.questions.change.question import Change, ChangeResult
 from askcause.questions.change.view import ChangeView
 from askcause.report.answer import Answer
 
+__all__ = ["KIND", "Change", "ChangeAnswer"]
+
 
 class ChangeAnswer(Answer):
     """Its `table` has a row for each mechanism, causes first and the outcome's own last."""

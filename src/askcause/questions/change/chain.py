@@ -76,7 +76,7 @@ class Chain:
     def _in_worlds(self, switched: Mask) -> tuple[Floats, BySide]:
         """The means, and each row's pull on them: at each step, its mass times its residual."""
         masses, (before, after) = list(self.masses(switched)), self.predicted
-        left = [
+        left: BySide = [
             (self.outcome - own)[rows, None] for own, rows in zip(self.predicted, self.members, strict=True)
         ]
         means, targets = _total(masses[-1], left), left

@@ -96,7 +96,7 @@ def basis_of(causes: Sequence[Cause], parts: Floats, weight: Floats, room: float
     """An intercept, each cause by itself, and as many interactions of the strongest as the rows allow."""
     yield _column(np.ones(len(weight)), FREE)
     strongest = np.argsort(-(parts**2 @ weight), kind="stable")[:MOST_VARIABLES].tolist()
-    cells, crossed = np.zeros(len(weight), dtype=np.int64), set()
+    cells, crossed = np.zeros(len(weight), dtype=np.int64), set[int]()
     for at in strongest:
         yield from causes[at].blocks
         if causes[at].discrete:
@@ -137,7 +137,7 @@ class Sieve:
         self._factor = cho_factor(block_diag(*map(_gram, self._bases, self.weights)) + penalty)
 
     def regress(self, targets: BySide, later: Mask) -> tuple[BySide, BySide]:
-        """For each world's target: its residuals, and its prediction by the level if `later`, or else the baseline."""
+        """Each world's residuals, and its prediction by the level if `later`, or else by the baseline."""
         moments = [
             basis.T @ (w[:, None] * y) for basis, w, y in zip(self._bases, self.weights, targets, strict=True)
         ]

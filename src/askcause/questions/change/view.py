@@ -147,10 +147,9 @@ class ChangeView(View):
     def _whole(self) -> str:
         whole, (before, after) = self.result.total("change"), self._means()
         chance = ", which chance could explain" * (not self.result.exact and not sign_of(whole))
-        return (
-            f"{phrases.sentence(phrases.outcome(self.result))} goes from {before} with {self.result.sides[0]} to "
-            f"{after} with {self.result.sides[1]}: {self._size(whole)}{chance}."
-        )
+        subject, (first, second) = phrases.sentence(phrases.outcome(self.result)), self.result.sides
+        moved = f"from {before} with {first} to {after} with {second}"
+        return f"{subject} goes {moved}: {self._size(whole)}{chance}."
 
     def _mix(self) -> list[str]:
         if len(self._rows) == 1:

@@ -1,4 +1,4 @@
-"""Shapley shares as contrasts of mixed worlds. In a world, each mechanism is the level's or the baseline's."""
+"""Shapley shares as contrasts of mixed worlds. In a world, each mechanism is one side's."""
 
 import math
 from typing import NamedTuple

@@ -1,6 +1,7 @@
 """What a treatment does to an outcome, and how strong a hidden confounder would have to be to erase that."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
@@ -37,7 +38,11 @@ class EffectAnswer(EstimateAnswer):
         | `confidence_set` | The pieces of the slope's Anderson-Rubin set, each a pair; null is no end |
         """
         numbers = dict.fromkeys(("slope", "std_error", "f_statistic", "agreement_p"), pl.Float64)
-        schema = {"group": pl.String, **numbers, "confidence_set": pl.List(pl.List(pl.Float64))}
+        schema: dict[str, Any] = {
+            "group": pl.String,
+            **numbers,
+            "confidence_set": pl.List(pl.List(pl.Float64)),
+        }
         return pl.DataFrame(self._result.first_stages, schema)
 
     @property

@@ -11,10 +11,10 @@ from askcause.infer.groups import Group
 from askcause.infer.intervals import Estimate, Interval, interval, standard_error
 from askcause.infer.routes import fit_technique
 from askcause.infer.sample import Sample, Settings, draw_sample
-from askcause.infer.survival.curves import risk_curves
 from askcause.questions.base import Inquiry, plan
 from askcause.questions.budget import within_budget
 from askcause.questions.effect.question import Effect, EffectResult
+from askcause.questions.effect.risk_curves import risk_curves
 from askcause.questions.effect.slope import needs_one_slope, slope_effect
 from askcause.questions.results import from_sample
 from askcause.report.result import tabulate

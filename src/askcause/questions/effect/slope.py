@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -64,9 +65,9 @@ def slope_effect(sample: Sample) -> EffectResult:
             **group.cells,
             "estimate": slope.value * (high - low),
             "std_error": slope.error * abs(high - low),
-            **dict(zip(("conf_low", "conf_high"), ends or [None] * 2, strict=True)),
+            **dict(zip_longest(("conf_low", "conf_high"), ends)),
             "n": group.rows.total,
-            **dict(zip(("mean_level", "mean_baseline"), means if possible else [None] * 2, strict=True)),
+            **dict(zip_longest(("mean_level", "mean_baseline"), means if possible else ())),
         }
 
     pairs = list(zip(sample.groups, slopes, strict=True))
@@ -74,9 +75,8 @@ def slope_effect(sample: Sample) -> EffectResult:
     method = [*fitted.method, *(_told(*pair) for pair in pairs[:8])]
     if rows.columns[treatment].categories:
         method.append(f"Each step from one category of {treatment} to the next counts as one unit.")
-    shared = from_sample(sample, table, method, warnings) | {
-        "plans": {treatment: with_one_slope(sample.plan)}
-    }
+    shared = from_sample(sample, table, method, warnings)
+    shared["plans"] = {treatment: with_one_slope(sample.plan)}
     return EffectResult(**shared, first_stages=[_first_stage(*pair) for pair in pairs])
 
 

@@ -36,8 +36,10 @@ def estimate_what_if(question: WhatIf, inquiry: Inquiry) -> WhatIfResult:
     }
     technique, fitted = _fitted(sample, changes)
     table = [_row(technique, group) for group in sample.groups]
+    shared = from_sample(sample, table, technique.method, technique.warnings)
+    shared["question"] = question
     return WhatIfResult(
-        **from_sample(sample, table, technique.method, technique.warnings) | {"question": question},
+        **shared,
         idle=idle or None,
         spreads=_spreads(sample, changes),
         fitted=Scorer.of(sample, fitted) if fitted else None,
@@ -60,11 +62,12 @@ def _fitted(sample: Sample, changes: Mapping[str, Change]) -> tuple[Technique, l
 
 def _row(technique: Technique, group: Group) -> dict[str, Any]:
     sample = technique.sample
-    [then] = technique.means(group, technique.arms) or ()
+    [then] = technique.means(group, technique.arms) or []
     if then.rows is group.rows:
         now = mean(sample.outcome[group.members], group.rows)
     else:  # a general formula reads the rows outside the group too
-        now = mean(sample.outcome, sample.rows, np.isin(np.arange(len(sample.rows)), group.members) * 1.0)
+        inside = np.isin(np.arange(len(sample.rows)), group.members)
+        now = mean(sample.outcome, sample.rows, inside.astype(float))
     return {
         **group.cells,
         **interval(then - now, sample.settings.confidence),

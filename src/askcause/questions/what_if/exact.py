@@ -28,7 +28,7 @@ MOST_CELLS_KEPT = 50_000
 
 
 def exact_what_if(question: WhatIf, network: KnownNetwork) -> WhatIfResult:
-    outcome, by = Outcome.of(network, question.on, question.event), question.groups
+    outcome, by = Outcome.of(network, str(question.on), question.event), question.groups
     where = checked_conditions(network, question.treatments, by, question.where or {})
     refuse_new_values(after := changed(network, question.changes), question.changes)
     now, then = (
@@ -57,7 +57,8 @@ def _scorer(question: WhatIf, outcome: Outcome, where: Mapping[str, Condition]) 
     has_models = plan.adjusts or plan.stages or not plan.has_effect
     if not has_models or math.prod(len(network.values[name]) for name in names) > MOST_CELLS_KEPT:
         return None
-    turns, earlier, later = [], [], {name: question.changes[name] for name in plan.estimand.treatments}
+    turns, earlier = [], list[str]()
+    later = {name: question.changes[name] for name in plan.estimand.treatments}
     for turn, covariates in turns_of(plan, question.changes):
         read, levers = (
             [*turn, *earlier, *covariates],

@@ -58,8 +58,8 @@ class Scorer:
         now, then, touched = expected(self.turns, values, ends or OPEN, has_effect=self.has_effect)
         found = {"now": now, "then": then, "change": then - now}
         if ends and self.outcome and name_key(self.outcome.name) in map(name_key, table.header):
-            chances = ((one - ends[0]) / (ends[1] - ends[0]) for one in (now, then))
-            low, high = chance_of_differing(*chances, happened=self._happened(table, self.outcome)[asked])
+            before, after = ((one - ends[0]) / (ends[1] - ends[0]) for one in (now, then))
+            low, high = chance_of_differing(before, after, self._happened(table, self.outcome)[asked])
             found |= {"differs_low": low * touched, "differs_high": high * touched}
         return Scores(for_all_rows(found, asked), [*notices, *unseen, *self._beyond(values)])
 

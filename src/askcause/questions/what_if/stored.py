@@ -55,7 +55,7 @@ def stored_scorer(scorer: Scorer) -> Any:
     except CustomModelError:
         return None
     where, on = {name: to_tagged(one) for name, one in scorer.where.items()}, scorer.outcome
-    outcome = on and _Outcome(on.name, on.kind, to_tagged(on.levels), on.reading)
+    outcome = _Outcome(on.name, on.kind, to_tagged(on.levels), on.reading) if on else None
     return msgspec.to_builtins(
         _Scorer(
             stored_reader(scorer.reader), turns, where, outcome, to_tagged(scorer.event), scorer.has_effect
@@ -68,7 +68,7 @@ def read_scorer(plain: Any) -> Scorer:
     reader, on = read_reader(stored.reader), stored.outcome
     turns = [_read_turn(turn, reader.columns) for turn in stored.turns]
     where = read_conditions(stored.where, reader)
-    outcome = on and Column(on.name, on.kind, from_tagged(on.levels), on.reading)
+    outcome = Column(on.name, on.kind, from_tagged(on.levels), on.reading) if on else None
     scorer = Scorer(reader, turns, where, outcome, from_tagged(stored.event), stored.has_effect)
     for turn in turns:  # models that do not fit the columns fail here, and not in use
         turn.now(np.array([reader.usual]))

@@ -54,7 +54,7 @@ class WhatIfView(View):
         result, rows = self.result, self.result.table.to_dicts()
         signs = {sign_of(row) for row in rows}
         deed = "make no clear difference to" if signs == {0} else "have mixed or unclear effects on"
-        deed = {(1,): "raise", (-1,): "lower"}.get(tuple(signs), deed)
+        deed = "raise" if list(signs) == [1] else "lower" if list(signs) == [-1] else deed
         charts = [change_chart(result, [Bar.of(self._name(row), row) for row in rows[:MOST_DRAWN]])]
         if len(rows) == 1:
             levels = [Bar("As it is", rows[0]["mean_now"]), Bar("After the changes", rows[0]["mean_then"])]

@@ -67,7 +67,7 @@ def _comparisons(technique: Technique) -> Iterator[tuple[int, tuple[Arm, Arm], S
 
 
 def _means(technique: Technique) -> dict[tuple[int, Arm], Estimate]:
-    found = {}
+    found: dict[tuple[int, Arm], Estimate] = {}
     for place, arms, sides in _comparisons(technique):
         if means := technique.means(technique.sample.groups[place], arms):
             found |= {(place, arms[side]): means[side] for side in sides}
