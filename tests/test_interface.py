@@ -96,7 +96,7 @@ OTHER_MEMBERS = {
 }
 
 SHARED_FLAGS = (
-    "data graph latent counts weights cluster types sheet encoding seed confidence scheduler "
+    "data graph latent counts weights cluster types sheet encoding seed confidence fit-rows scheduler "
     "json report plot save"
 )
 TIME_FLAGS = "time horizon measure ongoing"
@@ -107,7 +107,7 @@ QUESTION_FLAGS = {
     "uplift": f"treatment on level baseline event context cost value adjust estimator out {TIME_FLAGS}",
     "best-action": "treatment on costs value budget context at baseline event evaluate adjust out "
     + TIME_FLAGS,
-    "what-if": f"changes on by where event adjust out {TIME_FLAGS}",
+    "what-if": f"changes within on by where event adjust out {TIME_FLAGS}",
     "change": "new on between level baseline event",
     "bounds": "treatment on level baseline assume limits event adjust",
     "mediation": "treatment on through level baseline event adjust",

@@ -46,7 +46,8 @@ def simulated(size=500):
     m = rng.binomial(1, 0.35 + 0.3 * t)
     y = rng.binomial(1, 0.1 + 0.2 * (t + m + z + w))
     rows = pl.DataFrame({"W": w, "Z": z, "T": t, "M": m, "Y": y, "weight": 1 + 2 * (t == y)})
-    return pl.concat([rows.with_row_index("unit").with_columns(dose=t + rng.integers(0, 8, size) / 8)] * 4)
+    rows = rows.with_row_index("unit").with_columns(dose=t + rng.integers(0, 8, size) / 8)
+    return pl.concat([rows.with_columns(half=rng.binomial(1, 0.3 + 0.4 * z), months=3 - 2 * y)] * 4)
 
 
 ROWS = simulated()
@@ -86,12 +87,18 @@ def ask(question, case, *, data=ROWS, study=None, asked=None, **options):
     study = ac.Study(data.with_columns(T="dose") if case.dose else data, case.graph, **study or {})
     one = {"treatment": "T", "on": "Y", **case.arguments, **asked}
     if question == "audit":
-        return study.audit(on="Y", **asked, **options)
+        return study.audit(**{"on": "Y", **asked}, **options)
     if question == "check":
         return study.check(ac.Effect(**one))
     if question in SHARES:
-        return study.ask(ac.Attribution("Y", kind=question, **asked), **options)
-    arguments = {"Drivers": {"on": "Y", **asked}, "Mediation": {**one, "through": "M"}}.get(question, one)
+        return study.ask(ac.Attribution(**{"on": "Y", **asked}, kind=question), **options)
+    changes = dict.fromkeys(case.arguments.get("treatment", "T"), ac.Shift(plus=0.1) if case.dose else 1)
+    arguments = {
+        "Drivers": {"on": "Y", **asked},
+        "Mediation": {**one, "through": "M"},
+        "WhatIf": {"changes": changes, "on": "Y", **asked},
+        "Change": {"on": "Y", "between": "half", **asked},
+    }.get(question, one)
     return study.ask(getattr(ac, question)(**arguments), **options)
 
 
@@ -103,7 +110,7 @@ def numbers(answer, column="estimate"):
     table = answer.table
     names = [name for name in ("treatment", "variable", "edge", "x", "y") if name in table.columns]
     column = column if column in table.columns else "p_value"
-    return table.sort(names, maintain_order=True)[column].fill_null(0).to_numpy()
+    return (table.sort(names, maintain_order=True) if names else table)[column].fill_null(0).to_numpy()
 
 
 def said(answer):
@@ -116,7 +123,7 @@ def plans_of_t(answer):
 
 
 def is_zero(question, case):
-    return case == "no causal path" and question not in ("Drivers", "audit", "check", *SHARES)
+    return case == "no causal path" and question not in ("Drivers", "audit", "check", "Change", *SHARES)
 
 
 # Each function below passes one option, and asserts its due effect.
@@ -145,7 +152,7 @@ def weights(run, usual, question, case):
     assert "weights" in said(answer)
     if not is_zero(question, case):
         assert numbers(answer) != pytest.approx(numbers(usual), rel=1e-3, abs=0)
-    if question not in ("Uplift", "check", *SHARES[1:]):
+    if question not in ("Uplift", "BestAction", "check", *SHARES[1:]):
         as_counts = numbers(run(study={"counts": "weight"}))
         bound = 0.05 if CASES[case].dose else 0.01
         if question == "Response" and CASES[case].dose:
@@ -199,11 +206,21 @@ def types(run, usual, question, case):
 
 
 def event(run, usual, question, case):
-    answer = run(asked={"event": 0})
+    answer = run(asked={"event": 0} | ({"value": -1} if question == "BestAction" else {}))
     assert json.loads(answer.to_json())["event"] == 0
-    expected = numbers(usual) if question in SHARES else (question == "Response") - numbers(usual)
+    same = question in (*SHARES, "BestAction")
+    expected = numbers(usual) if same else (question == "Response") - numbers(usual)
     expected = expected[::-1] if question == "Uplift" else expected
-    assert numbers(answer) == pytest.approx(expected, abs=0.1 if question == "Uplift" else 0.005)
+    assert numbers(answer) == pytest.approx(
+        expected, abs=0.1 if question in ("Uplift", "BestAction") else 0.005
+    )
+    return answer
+
+
+def time_to(run, usual, question, case):
+    """Every row was followed past the horizon, so the risk by then is the plain outcome."""
+    answer = run(asked={"on": ac.TimeTo("Y", time="months", horizon=2)})
+    assert numbers(answer) == pytest.approx(numbers(usual), abs=0.1 if question == "Uplift" else 0.03)
     return answer
 
 
@@ -250,6 +267,7 @@ def among(run, usual, question, case):
 
 OPTIONS = {
     **{one.__name__: one for one in (learner, counts, weights, cluster, confidence, seed, types, event)},
+    "TimeTo": time_to,
     'adjust="minimal"': minimal,
     "adjust=[...]": named,
     'estimator="pdp"': estimator("pdp", "partial dependence"),
@@ -290,7 +308,9 @@ def test_each_question_on_each_route_and_graph(question, case, tmp_path):
             ask(question, case)
         return
     answer = plain(question, case)
-    if question != "check":
+    if question == "Bounds":
+        assert answer.table["estimate"].has_nulls() == (CASES[case].route is None)
+    elif question != "check":
         assert answer.table["estimate"].has_nulls() == (TABLE[case][question] == "partly")
     if question in ("Effect", "Response", "Uplift", "Mediation"):
         assert answer.plan.route == CASES[case].route
@@ -327,6 +347,9 @@ def assert_well_formed(answer, question):
     for plan in filter(None, [document["plan"], *document["plans"].values()]):
         assert {"route", "adjustment", "formula", "reasons"} <= plan.keys()
     if question in ("check", *SHARES):
+        return
+    if question in ("WhatIf", "Change", "Bounds"):
+        assert set(INTERVAL[:4]) <= set(table.columns)
         return
     key = {"Mediation": ["term"], "Uplift": ["fifth"], "PossibleEffects": ["assuming"]}.get(question, [])
     own = {

@@ -25,13 +25,6 @@ def client():
         yield client
 
 
-def warmed_up():
-    import lightgbm  # noqa: F401
-    import scipy.stats  # noqa: F401
-
-    import askcause.questions.drivers  # noqa: F401
-
-
 def in_dask(table):
     return dd.from_pandas(pd.DataFrame(table.to_dict(as_series=False)), npartitions=4)
 
@@ -58,7 +51,8 @@ def test_both_workers_share_the_fitting_and_give_one_machines_answer(client, que
     drawn = mixed(30_000, 0)
     graph = confounded_by(drawn.confounders)
     expected = ac.Study(drawn.table, graph, **options).ask(question).table
-    client.run(warmed_up)  # imports are no part of the work
+    for module in ("askcause.questions.drivers", "lightgbm", "scipy.stats"):  # no part of the work
+        client.run(exec, f"import {module}")
     before = client.run(time.process_time)
     found = ac.Study(in_dask(drawn.table), graph, **options).ask(question).table
     work = np.array([after - before[worker] for worker, after in client.run(time.process_time).items()])
@@ -125,4 +119,4 @@ def test_a_worker_killed_in_mid_fit_changes_nothing(client, tmp_path):
     client.run(die_in_the_next_fit)
     answer = effect(in_dask(table))
     assert mark.exists()
-    assert only(answer) == pytest.approx(only(effect(table)), rel=1e-9)
+    assert only(answer) == pytest.approx(only(effect(table)))

@@ -26,8 +26,8 @@ def by_name(answer, column):
 
 
 def test_every_variable_gets_its_own_effect_from_one_reading(renewal, monkeypatch):
-    readings, tally = [], Table._tally
-    monkeypatch.setattr(Table, "_tally", lambda *given: readings.append(given) or tally(*given))
+    readings, typed = [], Table._typed
+    monkeypatch.setattr(Table, "_typed", lambda *given: readings.append(given) or typed(*given))
     answer = ac.Study(renewal.sample(400_000), renewal.graph).ask(ac.Drivers("Renewal"))
     assert by_row(answer) == pytest.approx(by_row(renewal.ask(ac.Drivers("Renewal"))), abs=0.008)
     assert len(readings) == 1

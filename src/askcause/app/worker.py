@@ -43,7 +43,7 @@ def work_in(folder: Path) -> None:
 def _answer(asked: Asked, graph: Path) -> Any:
     values = asked.values
     study = ac.Study(asked.data, graph, **asked.reading.options())
-    model = None if asked.model is None else ac.read_model(asked.model, values.get("missing"))
+    model = None if asked.model is None else ac.read_model(asked.model, missing=values.get("missing"))
     answer = study.ask(question_of(asked.title, values), model=model)
     if values.get("sensitivity"):
         answer = answer.sensitivity()

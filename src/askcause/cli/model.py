@@ -17,4 +17,4 @@ def model_in(path: str | None, missing: float | None) -> Any:
         raise InputError(
             "--missing describes an XGBoost model's file. Give that with --model, or leave it out."
         )
-    return None if path is None else read_model(path, missing)
+    return None if path is None else read_model(path, missing=missing)

@@ -16,10 +16,13 @@ from askcause.data.opening import Labelled
 from askcause.graph import Graph, as_graph
 from askcause.graph.network_file import is_network_file
 from askcause.graph.stages import stages_wanted
+from askcause.infer.sample import FIT_ROWS
 from askcause.network import Network
 from askcause.questions.base import Question
 from askcause.report.answer import Answer
 from askcause.study import Study
+
+_OF_A_NETWORK = ("data", "latent", "encoding")
 
 
 @Parameter(name="*")
@@ -46,6 +49,9 @@ class Source:
     encoding: flags.Encoding = None
     seed: flags.Seed = 0
     confidence: Annotated[float, flag(METHOD, "SHARE", "The confidence of the intervals.")] = 0.95
+    fit_rows: Annotated[
+        int, flag(METHOD, "N", "The most distinct rows to fit on. The rest are scored part by part.")
+    ] = FIT_ROWS
     scheduler: Annotated[
         str | None, flag(METHOD, "ADDRESS", "A Dask scheduler, whose workers do the work.")
     ] = None
@@ -71,7 +77,7 @@ class Source:
         network = self._network
         given = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
         given += ["adjust"] * (adjust is not None) + ["estimator"] * (estimator != "auto")
-        if unused := [f"--{name}" for name in given if name not in ("data", "latent", "encoding")]:
+        if unused := [f"--{one.replace('_', '-')}" for one in given if one not in _OF_A_NETWORK]:
             raise InputError(
                 f"A network's answer is exact, so {listed(unused)} would change nothing. Leave that out, "
                 "or draw a table with `askcause simulate` and ask the table."
@@ -91,6 +97,7 @@ class Source:
             encoding=self.encoding,
             seed=self.seed,
             confidence=self.confidence,
+            fit_rows=self.fit_rows,
             scheduler=self.scheduler,
         )
 

@@ -15,8 +15,8 @@ _SAVE_IT = (
 )
 
 
-def read_model(path: PathLike, missing: float | None = None) -> Any:
-    """The model in an XGBoost JSON or UBJSON file, or in a LightGBM text file.
+def read_model(path: PathLike, *, missing: float | None = None) -> Any:
+    """The model at `path`, to audit or explain: XGBoost's JSON or UBJSON, or LightGBM's text.
 
     `missing` is the number that XGBoost was told to take for a blank, which its files do not record.
     """

@@ -9,7 +9,7 @@ from askcause.report.schema import result_of
 
 
 def load(path: PathLike) -> Answer:
-    """The answer that `answer.save(path)` stored."""
+    """The answer that `save` stored at `path`."""
     classes = {(title, one.follow_up): one for title, kind in kinds().items() for one in kind.answers}
     with opened(path) as (number, members):
         result = result_of(upgraded(members) if number == 1 else members, lambda *key: classes[key])

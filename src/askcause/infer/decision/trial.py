@@ -65,7 +65,10 @@ class Trial:
         return self.menu.payoffs.worth(Expected.of_outcomes(self.scores), self.menu.numbers)
 
     def plans(self, way: Callable[[Menu], Floats]) -> Plans:
-        return Plans(way(self.menu), np.vstack([way(menu) for _, menu in self.folds]))
+        """A way that ends by leaving all at the baseline is judged as that, whatever earlier models did."""
+        if not (final := way(self.menu))[:, 1:].any():
+            return Plans(final, final[self.members])
+        return Plans(final, np.vstack([way(menu) for _, menu in self.folds]))
 
     def earned(self, plans: Plans, of: Floats | float = 1.0) -> tuple[Floats, Floats]:
         """What each judged row gains by the actions `of`: from the earlier models, and from the final one.

@@ -138,6 +138,8 @@ class BestActionView(_GainView):
             gain = gain_text(result, result.single["gain"])
             best = f"The best single action, {wording.single(result)}, gains {gain}"
         lead = gain_text(result, result.over_single)
+        if result.personalised and result.single["action"] == baseline(result):
+            return f"No one action for all is expected to beat {baseline(result)}."
         if result.personalised:
             shown_to = sign_of(result.over_single) > 0 or result.exact
             doubt = "" if shown_to else ", which could be chance"

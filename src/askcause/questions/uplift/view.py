@@ -7,8 +7,10 @@ import polars as pl
 
 from askcause.core.style import BLUE, GREY, INK, ORANGE, drawing
 from askcause.core.words import label, listed, percent, rounded, shown
+from askcause.questions.uplift.brief import uplift_brief
 from askcause.questions.uplift.question import UpliftResult
 from askcause.report import phrases
+from askcause.report.brief import Brief
 from askcause.report.phrases import change, estimated, outcome
 from askcause.report.plots import draw_intervals, headline, height_for, label_rows
 from askcause.report.view import Section, View, plan_sections
@@ -48,6 +50,9 @@ class UpliftView(View):
             "Fifth 1 holds the rows with the highest predicted uplift. estimate is the effect measured on "
             "those rows, which the model that ranked them never saw; predicted is what that model expected."
         )
+
+    def brief(self) -> Brief:
+        return uplift_brief(self.result)
 
     def caption(self) -> str:
         name = phrases.interval_name(self.result.confidence)
