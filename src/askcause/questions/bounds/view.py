@@ -68,7 +68,8 @@ class BoundsView(View):
         rows = result.table.to_dicts()
         row = max(rows, key=lambda row: abs(sign_of(row)))
         change = f"{treatment} to {shown(row['level'])} rather than {shown(row['baseline'])}"
-        advice = f"This table cannot tell whether setting {change} raises or lowers {quantity(result)}."
+        moves = "changes" if self._took("assumption") else "raises or lowers"
+        advice = f"This table cannot tell whether setting {change} {moves} {quantity(result)}."
         if sign := sign_of(row):
             advice = worth_doing(result, f"Setting {change}", sign)
         size = self._range(row["bound_low"], row["bound_high"])
