@@ -22,7 +22,8 @@ PACKAGES = ("askcause", "doubleml", "econml", "dowhy", "lightgbm", "polars", "sc
 
 
 def show(title: str, rows: list[dict[str, object]]) -> None:
-    lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(map(str, row.values())) for row in rows)]
+    cells = ([f"{one:.4g}" if isinstance(one, float) else str(one) for one in row.values()] for row in rows)
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *cells]
     print(f"\n## {title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)
 
 

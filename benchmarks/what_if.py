@@ -161,8 +161,8 @@ def coverage(name, samples=SAMPLES, **options):
     }
 
 
-def measure():
-    return [coverage(name) for name in DESIGNS]
+def measure(factor=1):
+    return [coverage(name, round(SAMPLES * factor)) for name in DESIGNS]
 
 
 def row_bounds(rows=30_000):
@@ -186,9 +186,9 @@ def row_bounds(rows=30_000):
     return found
 
 
-def best_value(samples=SAMPLES):
+def best_value(factor=1):
     """How often a response's interval holds the dose at which it peaks."""
-    peak, found = 0.3, []
+    peak, samples, found = 0.3, round(SAMPLES * factor), []
     for seed in range(samples):
         world = World(seed, ROWS)
         z, w = world.causes()
