@@ -51,8 +51,9 @@ class Study:
         encoding: That of the table's and the graph's text files, such as `cp1250`; by default it is detected.
         seed: Fixes every random choice.
         confidence: The share of intervals that should cover the truth.
-        fit_rows: The most distinct rows that `Effect`, `Response`, `Uplift` and `Drivers` hold at once. Of a
-            table with more, they fit on so many drawn at random, and then score all rows part by part.
+        fit_rows: The most distinct rows to fit models on. Of a table with more, `Effect`, `Response` and
+            `Drivers` fit on so many drawn at random, and then score all rows part by part. `Uplift` and
+            `BestAction` rest on the draw alone.
         scheduler: The address of a Dask scheduler, whose workers then do the work. A Dask frame uses the
             current client without being told.
     """

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from itertools import takewhile
 
 import numpy as np
@@ -170,6 +171,7 @@ class CrossFitter:
             return [Deriving(model, features.treatments, features.derived) for model in models]
         if self.learner:
             return self.learner.fit(task, self.folds)
+        import_module("scipy.linalg")  # now, so that its threads are limited too
         with one_blas_thread():
             return self._memory.recall(default.fit_default, task, self.folds)
 

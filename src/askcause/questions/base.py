@@ -1,6 +1,7 @@
 """What all questions share: their checks, their plan, and the `Kind` by which they are put and answered."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -16,6 +17,7 @@ from askcause.core.words import listed
 from askcause.data import Table
 from askcause.discovery.zeros import disputed_zeros
 from askcause.exact.known import KnownNetwork
+from askcause.fit.threads import one_blas_thread
 from askcause.graph import Graph, as_graph
 from askcause.identify.censoring import with_censoring
 from askcause.identify.estimand import Estimand
@@ -159,7 +161,8 @@ class Kind:
 
     def answered(self, question: Question, inquiry: Inquiry) -> Result:
         """The estimate, with a warning for each of its exact zeros that the table disputes."""
-        result = self.estimate(question, inquiry)
+        with nullcontext() if inquiry.settings.learner else one_blas_thread():
+            result = self.estimate(question, inquiry)
         disputed = disputed_zeros(result.zeros, inquiry.graph, inquiry.table, inquiry.settings.seed)
         return replace(result, warnings=(*result.warnings, *disputed))
 
