@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from askcause.questions import QUESTIONS as _QUESTIONS
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 _HOMES = {
     "core.errors": ("AskcauseError", "InputError", "NotIdentifiable"),

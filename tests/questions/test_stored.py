@@ -141,6 +141,13 @@ def test_a_kept_uplift_scores_rows_as_release_1_did(name, folder):
     assert answer.predict(rows) == pytest.approx(rows["uplift"].to_numpy(), abs=1e-12)
 
 
+@pytest.mark.parametrize("name", ["best-action", "what-if"])
+def test_a_kept_scorer_predicts_as_it_did(name):
+    rows = pl.read_csv(CASES / "format-2" / f"{name}.csv")
+    predicted = ac.load(CASES / "format-2" / f"{name}.askcause").predict(rows)
+    assert predicted.to_numpy() == pytest.approx(rows.select("^predicted .*$").to_numpy(), abs=1e-12)
+
+
 @given(
     st.recursive(
         st.none()

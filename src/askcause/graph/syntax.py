@@ -98,6 +98,12 @@ def parse_tree(text: str) -> Branch:
                 "Finish the last edge, and close every { and [.",
                 error.line,
             ) from None
+        if isinstance(error, UnexpectedToken) and error.expected <= {"$END", "SEMICOLON"}:
+            raise refusal(
+                f"{_excerpt(text, error.line, error.column - 1, 20)!r} comes after the brace that ends the "
+                "graph. Put everything inside it. A graph is either stages or arrows, and not both.",
+                error.line,
+            ) from None
         raise _unreadable(text, error.line, error.column) from None
     return tree
 

@@ -36,7 +36,8 @@ def leave_out_blanks(
         out = np.any(list(lacking.values()), axis=0)
         if out.all():
             raise InputError(f"Every row asked about is blank in {listed(lacking, 'or')}. Fill some in.")
-        warnings.append(Notice("missing_values", _left_out(rows, lacking, out)))
+        advice = "If a blank means none or 0, fill that in."
+        warnings.append(Notice("missing_values", f"{_left_out(rows, lacking, out)} {advice}"))
         rows = rows.take(~out)
     if kept := _blanks(rows, [name for name in rows.frame.columns if name not in modelled]):
         warnings.append(

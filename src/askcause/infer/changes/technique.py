@@ -69,8 +69,12 @@ class ModifiedPolicy(Technique):
             hidden += (balance.weight - earlier) * left * taken
             earlier = balance.weight
         self.warnings += found
-        then = now + replace(mean(scores + hidden, rows), value=mean(scores, rows).value)
-        return [then.without_interval() if any(one.code == "no_interval" for one in found) else then]
+        if any(one.code == "no_interval" for one in found):
+            # The correction is a curve through the residuals, which runs wild where no row holds it down.
+            self.method.append(f"With no rows to correct it, the estimate{group.place} is the model's alone.")
+            modelled = np.sum([turn.moved - turn.own for turn in self.regressions], axis=0)
+            return [(now + mean(modelled[members], rows)).without_interval()]
+        return [now + replace(mean(scores + hidden, rows), value=mean(scores, rows).value)]
 
     @property
     def _followed(self) -> Mask:

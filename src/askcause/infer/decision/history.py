@@ -65,7 +65,8 @@ class History:
             )
             for action, rows in needed.items()
         )
-        had = {self.arms[action]: self.received[:, action] for action in needed}
+        # To change nothing is a verdict on every action.
+        had = {self.arms[action]: self.received[:, action] for action in needed or range(len(self.arms))}
         return [*extrapolations(gaps), *thin_arms(sample, sample.groups[0], had)]
 
     def goes_with(self, values: Floats, rows: Rows | None = None, source: Ints | slice = slice(None)) -> bool:

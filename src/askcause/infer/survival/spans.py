@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -118,6 +119,13 @@ class SpanReader:
         refuse(
             stop < start, f"{name} is before {first.name}", "Give time as (start, stop), or mend the dates."
         )
+        # A simulated table may lie in the future as a whole.
+        [today] = stops[0].encode(pl.Series([datetime.now() + timedelta(days=1)]))
+        refuse(
+            (stop > today) & (np.where(open_ended, start, stop).max() <= today),
+            f"{name} lies in the future",
+            "It must say when a row ended or was last seen. Empty any placeholder or planned date.",
+        )
         return np.where(np.isnan(stop), self._last_day, stop) - start
 
 
@@ -147,9 +155,10 @@ def _ongoing(ended: Column, cells: pl.Series, given: Value | None) -> Value | No
         return noes[0]
     if given is not None or cells.has_nulls() or [*map(as_number, ended.levels)] == [1]:
         return None
+    choices = listed([f"ongoing={value!r}" for value in ended.levels], "or", most=12)
     raise InputError(
-        f"{ended.name} holds {listed(ended.levels, most=12)}. Say which means that a row was still going "
-        f"when last seen, as in ongoing={ended.levels[0]!r}; or ongoing=0 if every row ended."
+        f"Say which value of {ended.name} means that a row was still going when last seen: {choices}. "
+        "If every row ended, give ongoing=0."
     )
 
 
@@ -159,9 +168,9 @@ def _chosen(ended: Column, ongoing: Value | None, event: Value | None) -> Value:
         raise InputError(f"No row has ended by {ended.name}, so these rows cannot show what changes that.")
     if event is None and len(events) > 1:
         raise InputError(
-            f"A row can end in {listed(events, 'or', most=12)}. Say which is meant, as in "
-            f"event={events[0]!r}; the others compete with it. If one of them means still going, name it as "
-            "ongoing."
+            f"A row can end in {listed(events, 'or', most=12)}. Say which is meant, by giving the question "
+            f"an event such as event={events[0]!r}; the others compete with it. If one of them means still "
+            "going, name it as ongoing."
         )
     chosen = events[0] if event is None else find_value(ended.name, event, ended.levels or ())
     if chosen == ongoing:
