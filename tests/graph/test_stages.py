@@ -63,6 +63,7 @@ def test_a_line_that_may_have_lost_its_semicolon_is_pointed_out():
         ("stages { A; {B C} }", "Stage 2 holds more than names"),
         ("stages { A; x=1 }", "Stage 2 holds more than names"),
         ("stages { A [randomsed]; B }", "Did you mean 'randomised'"),
+        ("stages { A; B }; B -> C", "'B -> C' comes after the brace that ends the graph"),
         ("stages { A; B", "close every {"),
     ],
 )

@@ -69,6 +69,13 @@ def test_instruments_that_disagree_are_warned_of():
     assert "instruments_disagree" in codes(answer)
 
 
+def test_one_slope_through_a_curve_is_warned_of():
+    straight = drawn(1)
+    assert "instruments_disagree" not in codes(ask(straight, "a"))
+    curve = ask(straight.with_columns(pl.col("y") + 0.3 * pl.col("t") ** 2), "a")
+    assert "along a curve" in message(curve, "instruments_disagree")
+
+
 @pytest.mark.parametrize("strength", [1, 100])
 def test_sets_cover_however_weak_the_instrument(strength):
     rng = np.random.default_rng(0)

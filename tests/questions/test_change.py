@@ -157,3 +157,15 @@ def test_a_missing_arrow_is_warned_of():
 def test_mistakes_are_named(options, said):
     with pytest.raises(ac.InputError, match=said):
         ask(**options)
+
+
+def test_blank_outcomes_are_modelled():
+    rng = np.random.default_rng(0)
+    later = rng.random(4_000) < 0.5
+    x = rng.normal(size=4_000) + later
+    y = pl.Series(2 * x + rng.normal(size=4_000)).set(
+        pl.Series(later & (x > 1) & (rng.random(4_000) < 0.6)), None
+    )
+    table = pl.DataFrame({"period": later * 1, "x": x, "y": y})
+    assert shares(ask(table, "x -> y")) == pytest.approx({"x": 2, "y": 0}, abs=0.2)
+    assert shares(ask(table.drop_nulls(), "x -> y"))["x"] < 1.5

@@ -257,6 +257,12 @@ def test_dates_with_blank_stops(ended, tmp_path):
     assert "By day 365" in answer.finding
 
 
+def test_a_placeholder_for_a_blank_stop_is_refused():
+    rows = dated().with_columns(pl.col("Left").fill_null(datetime.date(2199, 12, 31)))
+    with pytest.raises(ac.InputError, match="Left lies in the future"):
+        ask(rows, ac.TimeTo("Churned", time=("Joined", "Left"), horizon=365))
+
+
 def test_a_reason_that_is_blank_while_a_row_goes_on():
     answer = ask(trial().with_columns(Churned=pl.when("Churned").then(pl.lit("price"))))
     assert answer.interval == pytest.approx(ask(trial()).interval)
@@ -297,7 +303,7 @@ MISTAKES = {
         trial(whole_months=True), ac.TimeTo("Churned", time="Months", horizon=40)
     ),
     r"give time=\(start": lambda: ask(dated(), ac.TimeTo("Churned", time="Left", horizon=9)),
-    "Say which means": lambda: ask(trial().with_columns(pl.col("Churned") + 1)),
+    "Say which value": lambda: ask(trial().with_columns(pl.col("Churned") + 1)),
     r"TimeTo\('Churned', time='Months'": lambda: ask(trial(), "Months", "Offer -> Months", event="Churned"),
     "horizon must be": lambda: ac.TimeTo("Churned", time="Months", horizon=0),
     "Did you mean 'risk'": lambda: ac.TimeTo("Churned", time="Months", horizon=1, measure="rsk"),

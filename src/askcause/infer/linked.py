@@ -24,7 +24,7 @@ MOST_ROWS = 20_000
 def linked_covariates(plan: Plan, rows: Rows, scores: Sequence[Floats]) -> tuple[str, ...]:
     """Those that the graph links to the treatments, and any that the table does, should it lack an arrow."""
     names, graph = plan.covariates, plan.graph
-    if not plan.adjusts:
+    if not plan.adjusts or not set(plan.estimand.treatments) <= set(graph.nodes):  # as the sides of a change
         return names
     by_graph = blanket(graph, plan.estimand.treatments, graph.selected.union(names))
     linked, others = ([name for name in names if (name in by_graph) == side] for side in (True, False))

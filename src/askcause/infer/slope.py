@@ -56,6 +56,7 @@ class Slopes:
         self._outcome, self._dose = self._left_of(sample.outcome), self._left_of(dose)
         apart = _columns(rows, plan.instruments)
         self._jackknife, combined = self._combined(apart)
+        self._is_combined = combined is not None
         raw = apart if combined is None else [combined]
         self._instruments = np.column_stack([self._left_of(one) for one in raw])
         self._spread = np.array([_variance(one, rows) or 1 for one in raw])
@@ -85,7 +86,8 @@ class Slopes:
         if error <= 1e-9 * abs(value):
             pieces = [(0, 0)]
         strength = _strength(instruments, dose, rows) / widening
-        agreement = self._agreement(value, strength) if self._jackknife else moments.agreement(0, error)
+        # A number's own values must agree too: they do not where the outcome follows a curve.
+        agreement = moments.agreement(0, error) if len(instruments) > 1 else self._agreement(value, strength)
         return Slope(value, error, [(value + low, value + high) for low, high in pieces], strength, agreement)
 
     def model_bias(self, slopes: Sequence[Slope]) -> list[Notice]:
@@ -111,7 +113,7 @@ class Slopes:
         return target - line - float(np.clip(share, 0, 1)) * step
 
     def _combined(self, apart: Sequence[Floats]) -> tuple[Jackknife | None, Floats | None]:
-        """The instruments as one, if they are many, or move the treatment in far from straight lines."""
+        """A jackknife, and by it the instruments as one if they are many, or act far from straight lines."""
         rows, names = self.sample.rows, self.sample.plan.instruments
         columns = [rows.columns[name] for name in names]
         if apart and all(one.categories or len(one.levels or ()) == 2 for one in columns):
@@ -124,15 +126,13 @@ class Slopes:
             if _strength(_white(combined[:, None], rows), self._dose, rows) < FAR_STRONGER * max(
                 straight, WEAK
             ):
-                return None, None
+                return jackknife, None
         return jackknife, combined
 
     def _whitened(self, group: Group) -> list[Floats]:
         found = _white(self._instruments[group.members] / np.sqrt(self._spread), group.rows, _NOTHING_LEFT)
         if not found or group.rows.units(np.ones(len(group.rows), dtype=bool)) < 3:
-            fixed = f", once {listed(self.sample.plan.covariates)} are held fixed" * bool(
-                self._linear.rank > 1
-            )
+            fixed = f", with {listed(self.sample.plan.covariates)} held fixed" * bool(self._linear.rank > 1)
             raise InputError(
                 f"{self._names} hardly varies in the {counted(group.rows.total, 'row')}{group.place}{fixed}, "
                 "so it allows no comparison. Use another instrument, or other rows."
@@ -147,7 +147,7 @@ class Slopes:
         """
         size, rows = self.sample.rows.independent.sum(), group.rows
         widening = float(size / max(size - self._linear.rank, 1))
-        if not self._jackknife:
+        if not (self._jackknife and self._is_combined):
             return widening
         dose = self._dose[group.members]
         explained = mean(self._instruments[group.members, 0] * dose, rows).value / (
@@ -158,8 +158,12 @@ class Slopes:
 
     def _agreement(self, slope: float, strength: float) -> float | None:
         """Whether the instruments predict what the slope leaves of the outcome (Chao and others, 2014)."""
-        assert self._jackknife
-        if strength < WEAK or len(self.sample.groups) > 1 or self._jackknife.columns < 2:
+        if (
+            not self._jackknife
+            or strength < WEAK
+            or len(self.sample.groups) > 1
+            or self._jackknife.columns < 2
+        ):
             return None
         left = self._outcome - slope * self._dose
         predicted = mean(left * self._jackknife.held_out(left), self.sample.rows)
@@ -184,7 +188,7 @@ class Slopes:
             "below as far as they do better"
         )
         said = [f"Two-stage least squares{left * bool(covariates)}."]
-        if self._jackknife:
+        if self._is_combined:
             said.append(
                 f"The values of {self._names} are made into one instrument: how they move the treatment in "
                 "the other rows (a jackknife)."

@@ -231,3 +231,8 @@ def test_too_many_joint_actions_are_refused():
 def test_a_faulty_assignment_is_named(actions, said):
     with pytest.raises(ac.InputError, match=said):
         usual().evaluate(actions)
+
+
+def test_an_outlier_that_hides_every_gain_is_warned_of():
+    answer = ask(TABLE.with_columns(TABLE["Spend"].clone().scatter(0, 1e6)))
+    assert "carried by a few rows" in message(answer, "few_rows")

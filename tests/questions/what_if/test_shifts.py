@@ -151,3 +151,10 @@ def test_rungs_carry_a_line_anywhere_and_a_parabola_between_even_ones(gaps, plac
     if 0 <= place <= 1:
         found, truth = read(np.arange(len(gaps) + 1.0), parabola)
         assert found == pytest.approx(truth, abs=1e-6)
+
+
+@pytest.mark.parametrize("plus", [3, 20])
+def test_a_shift_beyond_the_values_seen_does_not_run_wild(plus):
+    answer = ask(table(lambda a: -a, lambda a: a.clip(8, 12)), Shift(plus=plus))
+    assert "overlap" in {warning.code for warning in answer.warnings}
+    assert -1.5 * plus < answer.estimate < -1

@@ -50,6 +50,7 @@ class Dose:
         self, place: int, lever: Lever, doses: Floats, rows: Rows, assigned: Assignment | None
     ) -> None:
         self.place, self.assigned, weight = place, assigned, rows.weight
+        self.seen = lever.least, lever.greatest
         few = 0 < len(lever.rungs) <= MOST_DISCRETE_VALUES
         self.steps = lever.rungs[2:] if few else heaps(doses, weight)
         bends = 0 if few else min(round(1.5 * rows.independent.sum() ** 0.2), MOST_BENDS)
@@ -60,17 +61,19 @@ class Dose:
     def tiers(self, settings: Floats, which: Ints, modifiers: Sequence[Floats]) -> list[list[Floats]]:
         """Columns, from those that no estimate should lack to those that a small group does without."""
         doses = settings[:, self.place]
-        [line], steps, bends = self.spline.line(doses), doses == self.steps[:, None], self.spline.bends(doses)
+        # Beyond the doses seen only the line runs on: a curve would multiply the noise of its last rows.
+        held = doses.clip(*self.seen)
+        [line], steps, bends = self.spline.line(doses), doses == self.steps[:, None], self.spline.bends(held)
         if not self.assigned:
             return [[line], [*steps, *bends], [shape * one for shape in (line, *steps) for one in modifiers]]
-        surprise = self.assigned.surprise(doses, which)
+        surprise = self.assigned.surprise(held, which)
         centre, spread, *heaped = (index[which] for index in self.assigned.indices)
         # To first order a shift's weight is 1 plus a multiple of this: the score of a normal density.
-        score = surprise / spread
+        score, [held_line] = surprise / spread, self.spline.line(held)
         products = [shape * one for shape in (line, *steps) for one in (centre, *heaped, *modifiers)]
         return [
             [line, score, centre],
-            [*steps, *heaped, score * line, *bends, surprise, spread, *self.of_surprise.bends(surprise)],
+            [*steps, *heaped, score * held_line, *bends, surprise, spread, *self.of_surprise.bends(surprise)],
             [
                 *products,
                 centre**2,

@@ -128,7 +128,8 @@ def _doubts(sample: Sample, group: Group, slope: Slope) -> Iterator[Notice]:
             "instruments_disagree",
             f"The instruments disagree{group.place}: {which} give different slopes, by more than chance (p = "
             f"{max(slope.agreement, 1e-300):.1g}). Either one of them is no instrument, or the effect "
-            "differs between the rows that each moves. Do not rely on one slope; ask with each alone.",
+            "differs between the rows that each moves, as it does along a curve. Do not rely on one slope"
+            f"{'; ask with each alone' * (len(plan.instruments) > 1)}.",
         )
     if not as_interval(slope.accepted):
         found = _spelled(slope.accepted) if slope.accepted else "empty: no one slope fits all the instruments"
