@@ -4,6 +4,8 @@ import re
 import subprocess
 import sys
 
+import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -260,3 +262,25 @@ def test_bars_fit_their_line_and_keep_their_order(rows):
         assert 0 <= left <= tip <= right <= 100
         assert bar.body[middle <= 0] == bar.origin
         assert (bar.tone == "open") == (low <= 0 <= high)
+
+
+def test_a_doubtful_bar_is_drawn_to_scale_unless_it_is_wild():
+    def widths(size):
+        bars = [Bar("", 1, 0.5, 1.5), Bar("", size, doubtful=True)]
+        return [bar.body[1] - bar.body[0] for bar in drawn(Chart("", bars, str))]
+
+    assert widths(5)[1] == pytest.approx(5 * widths(5)[0])
+    assert widths(500)[0] > 50
+
+
+def test_a_larger_driver_that_is_in_doubt_is_named_beside_the_advice():
+    rng = np.random.default_rng(0)
+    z, small = rng.integers(4, size=2_000), rng.random(2_000) < 0.5
+    large = (z > 0) & (rng.random(2_000) < 0.5)
+    rows = pl.DataFrame(
+        {"Z": z, "Large": large, "Small": small, "Y": 5 * large + small + rng.normal(size=2_000)}
+    )
+    question = ac.Drivers("Y", treatments=["Large", "Small"])
+    page = ac.Study(rows, "Z -> {Large Y}; {Large Small} -> Y").ask(question).to_html()
+    assert "look first at Small" in page
+    assert "Large may matter more, but its estimate is in doubt" in page

@@ -106,8 +106,8 @@ def stages_wanted(columns: Sequence[str], *, command: bool = False) -> str:
     text = f"stages {{ {' '.join(names[:-1][: _MOST_SUGGESTED - 1])}; {names[-1]} }}"
     return (
         f"A table alone cannot tell causes from effects, so give a graph. Put the columns{cut} in time "
-        "order, with ; between earlier and later ones, and leave out identifiers. Start from this:\n"
-        + (f"--graph {shlex.quote(text)}" if command else f"Study(data, {text!r})")
+        "order, with ; between earlier and later ones. End with the outcome, and leave out identifiers. "
+        "Start from this:\n" + (f"--graph {shlex.quote(text)}" if command else f"Study(data, {text!r})")
     )
 
 

@@ -9,6 +9,7 @@ Span: TypeAlias = tuple[float, float]
 
 MOST_BARS = 15
 _MARGIN = 2
+_MOST_STRETCH = 4
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,13 @@ class Drawn:
 
 def drawn(chart: Chart) -> list[Drawn]:
     bars = chart.bars[:MOST_BARS]
-    # A doubtful estimate can be wild, and would flatten the rest. It may run off the end.
     scaled = [bar for bar in bars if not bar.doubtful and any(_ends(bar))] or bars
     numbers = [chart.origin, *(number for bar in scaled for number in (*_ends(bar), bar.low, bar.high))]
     numbers += [bar.rival for bar in bars]
     known = [number for number in numbers if number is not None]
+    # A doubtful estimate can be wild, and would flatten the rest. Then it runs off the end.
+    room = _MOST_STRETCH * (max(known) - min(known))
+    known += [end for bar in bars for end in _ends(bar) if abs(end - chart.origin) <= room]
     least, width = min(known), max(known) - min(known)
 
     def place(number: float) -> float:
@@ -68,6 +71,7 @@ def key_to(chart: Chart, confidence: float) -> str:
         f"A thin line is the likely range ({100 * confidence:.6g}% interval).": any(b.whisker for b in bars),
         "Grey could be no change at all.": any(bar.tone == "open" and bar.whisker for bar in bars),
         "Orange is in doubt.": any(bar.tone == "doubtful" and bar.body for bar in bars),
+        "A bar that reaches the edge runs on.": any({0, 100} & set(bar.body or ()) for bar in bars),
         f"Only the first {MOST_BARS} of {len(chart.bars):,} are drawn.": len(chart.bars) > MOST_BARS,
     }
     return " ".join(note for note, needed in notes.items() if note and needed)

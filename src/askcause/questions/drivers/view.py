@@ -107,9 +107,15 @@ class DriversView(View):
         caption = (
             "Each is what the rows at the first value add to the whole table's outcome." * self._by_impact
         )
+        above = _names(filter(_is_clear, rows[: rows.index(clear[0])] if clear else rows))
+        unsure = _about(
+            [name for name in above if name != first],
+            f"may matter{' more' * bool(clear)}, but its estimate is in doubt",
+            f"may matter{' more' * bool(clear)}, but their estimates are in doubt",
+        )
         return Brief(
             advice if clear else f"None of these variables is shown to move {quantity(result)}.",
-            self._stakes(clear[0]) if clear else "",
+            f"{self._stakes(clear[0]) if clear else ''} {unsure}".strip(),
             clear=stands_out([row for row in rows if row["standing"] == "firm"], result.confidence),
             chart=change_chart(result, map(self._bar, rows), caption),
             doubts=shared_doubts(result),
