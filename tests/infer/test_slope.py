@@ -117,3 +117,14 @@ def test_a_path_that_selection_opens_is_closed():
 def test_selection_that_nothing_undoes_is_warned_of_with_its_path():
     study = ac.Study(selected(np.random.default_rng(0), 500).table, "t -> y -> s; t -> s; s [selected]")
     assert "t -> y -> s" in message(study.ask(ac.Effect("t", on="y")), "selected")
+
+
+@pytest.mark.parametrize(("sway", "warns"), [(-0.4, True), (0, False), (0.2, False)])
+def test_an_instrument_that_moves_a_group_the_other_way_is_warned_of(sway, warns):
+    rng = np.random.default_rng(0)
+    x, z = rng.integers(2, size=(2, 4_000))
+    t = rng.random(4_000) < np.where(x, 0.1 + 0.8 * z, 0.6 + sway * z)
+    table = pl.DataFrame({"x": x, "z": z, "t": t, "y": t * (4 - 3 * x) + rng.normal(size=4_000)})
+    answer = ac.Study(table, "x -> {t y}; z -> t -> y; t <-> y").ask(ac.Effect("t", on="y", instrument="z"))
+    assert ("defiers" in codes(answer)) == warns
+    assert (answer.estimate < 0) == warns  # though every row's effect is 1 or 4

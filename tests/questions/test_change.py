@@ -169,3 +169,15 @@ def test_blank_outcomes_are_modelled():
     table = pl.DataFrame({"period": later * 1, "x": x, "y": y})
     assert shares(ask(table, "x -> y")) == pytest.approx({"x": 2, "y": 0}, abs=0.2)
     assert shares(ask(table.drop_nulls(), "x -> y"))["x"] < 1.5
+
+
+def test_sides_with_no_rows_alike_have_an_interval_for_the_whole_alone():
+    rng = np.random.default_rng(0)
+    later = rng.random(2_000) < 0.5
+    x = rng.random(2_000) + 2 * later
+    answer = ask(pl.DataFrame({"period": later * 1, "x": x, "y": x + rng.normal(size=2_000)}), "x -> y")
+    assert answer.interval[0] < 2 < answer.interval[1]
+    assert answer.table["conf_low"].is_null().all()
+    assert "shares are guesses" in message(answer, "no_interval")
+    assert answer.plot().axes
+    assert "no honest range" in answer.to_html().lower()

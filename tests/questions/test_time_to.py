@@ -80,7 +80,8 @@ def test_competing_events_give_aalen_johansen():
     why = np.random.default_rng(1).choice([1, 2], len(rows)) * rows["Churned"].to_numpy()
     rows = rows.with_columns(Churned=np.array(["active", "left", "died"])[why], code=why)
     on = ac.TimeTo("Churned", time="Months", horizon=12, ongoing="active")
-    curves = ask(rows, on, event="left").curves
+    curves = (answer := ask(rows, on, event="left")).curves
+    assert codes(answer) == {"competing_events"}
     for (level,), arm in rows.group_by("Offer"):
         fitted = AalenJohansenFitter().fit(arm["Months"].to_numpy(), arm["code"].to_numpy(), 1)
         last = curves.filter(level=level).row(-1, named=True)
@@ -275,6 +276,8 @@ def test_an_arm_that_is_never_followed_to_the_horizon_warns():
     assert "under a 5% chance of being followed to month 12" in warning
     assert "Offer = 1" in warning
     assert abs(answer.estimate) < 0.05
+    assert answer.interval == (None, None)
+    assert answer.plot().axes
     assert "overlap" not in codes(ask(trial()))
 
 

@@ -1,4 +1,4 @@
-"""Work that a cluster may share out. With no cluster, and inside one of its tasks, it is done here."""
+"""Work that a cluster may share out. With no cluster, and inside most of its tasks, it is done here."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,12 +13,16 @@ Mapper: TypeAlias = Callable[..., Iterable[Any]]
 _cluster: ContextVar[Mapper | None] = ContextVar("cluster", default=None)
 
 
-def as_tasks(work: Callable[..., Outcome], *arguments: Iterable[Any], here: Mapper = map) -> list[Outcome]:
+def as_tasks(
+    work: Callable[..., Outcome], *arguments: Iterable[Any], here: Mapper = map, divisible: bool = False
+) -> list[Outcome]:
     """`here(work, *arguments)`, or on a cluster a task for each call.
 
     `work`, which may be a closure, is then pickled once for all its calls, and changes only its own copy.
+    If it is `divisible`, its calls may hand out tasks in their turn.
     """
-    return list((_cluster.get() or here)(work, *arguments))
+    cluster = _cluster.get()
+    return list(cluster(work, *arguments, divisible=divisible) if cluster else here(work, *arguments))
 
 
 def both(first: Callable[[], First], second: Callable[[], Outcome]) -> tuple[First, Outcome]:

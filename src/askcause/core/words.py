@@ -62,6 +62,8 @@ def rounded(number: float, digits: int = 3) -> str:
 
 def percent(share: float) -> str:
     """`37%`, with a decimal where it would read as none or all."""
+    if 0 < share < 0.0005:
+        return "under 0.1%"
     return f"{100 * share:.0f}%" if 0.005 < share < 0.995 or share == 1 else f"{100 * share:.1f}%"
 
 

@@ -20,6 +20,7 @@ from askcause.core.tasks import shared_out_by
 Outcome = TypeVar("Outcome")
 
 SECONDS_TO_CONNECT = 10
+MOST_DIVIDED_FOR_A_THREAD = 2
 
 
 def spread(data: Any, paths: Sequence[Path]) -> Any:
@@ -82,19 +83,25 @@ def _as_a_client(work: Callable[[], Outcome]) -> Outcome:
         return work()
 
 
-def _as_tasks(client: Any, work: Callable[..., Outcome], *arguments: Iterable[Any]) -> list[Outcome]:
+def _as_tasks(
+    client: Any, work: Callable[..., Outcome], *arguments: Iterable[Any], divisible: bool
+) -> list[Outcome]:
     """`work` and its rows go in the graph. Scattered, they would be lost for good with a worker."""
     import cloudpickle
     import dask
 
     calls = [cloudpickle.dumps(one) for one in zip(*arguments, strict=False)]
+    # Among few calls, one large one would leave workers idle. Divided calls all start at once, so many would
+    # not fit in memory.
+    divided = divisible and len(calls) <= MOST_DIVIDED_FOR_A_THREAD * sum(client.nthreads().values())
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize}):
         shared = client.submit(bytes, cloudpickle.dumps(work), pure=False)
-        futures = client.map(_unpacked, calls, work=shared, pure=False)
+        futures = client.map(_unpacked, calls, work=shared, divided=divided, pure=False)
     return list(client.gather(futures))
 
 
-def _unpacked(arguments: bytes, work: bytes) -> Any:
+def _unpacked(arguments: bytes, work: bytes, divided: bool) -> Any:
     import cloudpickle
 
-    return cloudpickle.loads(work)(*cloudpickle.loads(arguments))
+    call = partial(cloudpickle.loads(work), *cloudpickle.loads(arguments))
+    return _as_a_client(call) if divided else call()

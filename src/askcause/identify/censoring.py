@@ -23,6 +23,10 @@ def with_censoring(plan: Plan, on: TimeTo, replan: Callable[[Adjust], Plan] | No
     assumption = (
         f"Rows that were followed for less long would have fared as others did with the same {alike}."
     )
+    graph, treatments = plan.graph, plan.estimand.treatments
+    between = graph.descendants(treatments) & graph.ancestors([on.ended]) & set(graph.observed)
+    if unused := sorted(between.difference(treatments, plan.features, [on.ended, exit_time])):
+        assumption += f" So {listed(unused, 'or', most=6)} must not make rows drop out of sight."
     return replace(
         plan,
         roles={**plan.roles, **dict.fromkeys(causes, "used")},

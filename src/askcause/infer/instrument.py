@@ -14,14 +14,16 @@ from askcause.infer.contrast import treatment_values
 from askcause.infer.corrected import Corrected
 from askcause.infer.covariance import covariance
 from askcause.infer.groups import Group, matching, spelled
-from askcause.infer.intervals import Estimate, standard_error
+from askcause.infer.intervals import Estimate, mean, standard_error
 from askcause.infer.model_bias import model_bias
+from askcause.infer.regions import describe_region
 from askcause.infer.sample import Sample
 from askcause.infer.technique import Technique
-from askcause.infer.thin import too_few
+from askcause.infer.thin import FEW_ROWS, too_few
 
 # Below this first-stage F, a 5% test can err more than 10% of the time (Stock and Yogo, 2005).
 WEAK = 16.38
+SURE_OF_DEFIERS = 3.1  # standard errors: one false alarm in 1,000
 
 
 class Instrument(Technique):
@@ -42,6 +44,7 @@ class Instrument(Technique):
         # Centred, so that adding a constant to the outcome changes no model.
         self.centre = float(np.average(sample.outcome, weights=sample.rows.weight))
         outcome, took = sample.outcome - self.centre, sample.received(self.treated).astype(float)
+        self._in_cells = False
         self.models = [self._model(target) for target in (took, took * outcome, sample.outcome)]
         self.method += [
             f"The doubly robust effect of {self.name} on {sample.plan.estimand.on}, divided by its effect "
@@ -68,6 +71,7 @@ class Instrument(Technique):
         strength = (moved.value / (standard_error(moved)[0] or 1e-12)) ** 2
         if not group.key:
             self.method.append(f"Compliers are {rounded(100 * abs(moved.value), 2)}% of the rows.")
+        self.warnings += self._defiers(group, np.sign(moved.value))
         if strength >= WEAK:
             return found
         self._warn_of_weakness(group, strength, shift * (1 if arms[0] == self.treated else -1), moved)
@@ -78,10 +82,32 @@ class Instrument(Technique):
         sample, assigned = self.sample, self.assigned
         features = sample.features(sample.plan.covariates, [self.name])
         fit = sample.fitter.fit(features, target)
+        self._in_cells |= fit.cell_means
         predicted = [fit.held_out(arm=[code]) for code in np.unique(features.values[:, 0])]
         residual = fit.residuals(np.select(list(assigned.received.values()), predicted))
         pairs = zip(assigned.received, predicted, strict=True)
         return [Corrected(values, [(residual, assigned.weights(label))]) for label, values in pairs]
+
+    def _defiers(self, group: Group, direction: float) -> list[Notice]:
+        """Whether the rows that the first stage's model expects to move the other way really do."""
+        (low, high), members, rows = self.models[0], group.members, group.rows
+        expected = direction * (high.predicted - low.predicted)[members]
+        against = expected < 0
+        if rows.units(against) < FEW_ROWS:
+            return []
+        moved = mean(direction * (high.scores - low.scores)[members], rows, against.astype(float))
+        # Cell means are not held out, so cells picked for their sign lean that way, by a half-normal's mean.
+        picked = len(np.unique(expected[against])) if self._in_cells else 0
+        error = standard_error(moved)[0]
+        if error is None or -moved.value <= error * (SURE_OF_DEFIERS + np.sqrt(2 / np.pi * picked)):
+            return []
+        region = describe_region(rows, self.sample.plan.covariates, against)
+        message = (
+            f"{self.name} moves {self.treatment} the opposite way in some rows{group.place}"
+            f"{f', mostly where {region}' * bool(region)}. The estimate is then no average of anyone's "
+            "effects, and may have the wrong sign. Ask about each kind of row apart, with by or where."
+        )
+        return [Notice("defiers", message)]
 
     def _count_rows(self, group: Group) -> None:
         for label, got in self.assigned.received.items():

@@ -19,6 +19,7 @@ from askcause.infer.regions import describe_region
 LEAST_PROPENSITY = 0.02
 LEAST_SHARE_OF_USUAL_PROPENSITY = 0.1
 LEAST_SHARE_TO_WARN_OF = 0.02
+MOST_SHARE_WITH_AN_INTERVAL = 0.5
 # A stratum without an arm is no accident if it should have held this many of its rows.
 SURPRISING_ABSENCE = 10
 MOST_CROSSED = 4

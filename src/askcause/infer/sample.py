@@ -254,7 +254,7 @@ def draw_sample(plan: Plan, rows: Rows, settings: Settings) -> Sample:
         )
         rows, copies = mark_copies(replace(rows, columns=reader.columns), [*needed, *outcomes])
         spans = reader.spans(rows)
-        outcome, event, blanks = spans.seen_outcome, reader.event, blanks + reader.notices(rows)
+        outcome, event, blanks = spans.seen_outcome, reader.event, blanks + reader.notices(rows, spans)
     else:
         rows, blanks = leave_out_blanks(rows, needed, _hopeless(plan, rows))
         if not (matching(rows, where) & rows.frame[on].is_not_null().to_numpy()).any():

@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import sub
 
 import numpy as np
 
 from askcause.core.notices import Notice
+from askcause.core.time_to import deadline
 from askcause.core.values import Arm
 from askcause.core.words import rounded
 from askcause.infer.groups import Group
-from askcause.infer.intervals import Estimate, mean
+from askcause.infer.intervals import Estimate, mean, standard_error
 from askcause.infer.pooling.placing import Groups
 from askcause.infer.pooling.pool import Pool
 from askcause.infer.pooling.scoring import PlainScoring, Scoring
@@ -68,6 +70,7 @@ class Technique(ABC):
         if own is None or self.pool is None:
             return own
         pooled = [self.pool.estimates(group)[key] for key in self.pool.scoring.keys(arms)]
+        self.warnings += _unsettled(own, pooled)
         return [
             whole.without_interval() if one.influence is None else whole
             for one, whole in zip(own, pooled, strict=True)
@@ -89,6 +92,9 @@ class Technique(ABC):
             self.warnings.append(Notice("no_interval", message))
             return [Estimate(float(seen[0]), None, group.rows) for _ in arms]
         self.warnings += _impossible(estimates, self.sample, group)
+        if unfollowed := [notice for arm in arms for notice in _unfollowed(self.sample, arm)]:
+            self.warnings += unfollowed
+            return [one.without_interval() for one in estimates]
         return estimates
 
 
@@ -107,6 +113,32 @@ class NoEffect(Technique):
 
     def scoring(self, groups: Groups) -> Scoring:
         return PlainScoring(self.sample, self.arms)
+
+
+def _unfollowed(sample: Sample, arm: Arm) -> list[Notice]:
+    """If an arm's curve stops short of the horizon. The rest of it is then borrowed from other arms."""
+    spans, pairs = sample.spans, zip(sample.plan.estimand.treatments, arm, strict=True)
+    if not spans or not all(value in (sample.rows.columns[name].levels or ()) for name, value in pairs):
+        return []
+    received = sample.received(arm)
+    last = spans.duration[received].max(initial=0)
+    if last >= spans.on.horizon or (spans.event | spans.competing)[received & (spans.duration == last)].all():
+        return []
+    message = (
+        f"No row with {sample.label(arm)} was followed past {last:.6g}, so its outcome by "
+        f"{deadline(spans.on)} is a guess and has no interval."
+    )
+    return [Notice("no_interval", message)]
+
+
+def _unsettled(drawn: Sequence[Estimate], pooled: Sequence[Estimate]) -> list[Notice]:
+    """If the allowance for the models' bias leaves the whole table far less sure than its draw seems."""
+    own, whole = (standard_error(reduce(sub, means))[0] for means in (drawn, pooled))
+    message = (
+        "The models were fitted on a draw of the rows, and still change much as it grows. The interval is "
+        "wide to allow for that. Raise fit_rows."
+    )
+    return [Notice("model_bias", message)] if own and whole and whole > 2 * own else []
 
 
 def _impossible(means: Sequence[Estimate], sample: Sample, group: Group) -> list[Notice]:

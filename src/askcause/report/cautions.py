@@ -68,7 +68,18 @@ _PLAIN = {
         "the graph rules out some or all of this effect",
         "A figure far from 0 speaks against it.",
     ),
-    "rare_action": ("some actions were too seldom tried to be judged", "They are never chosen."),
+    "rare_action": (
+        "some actions were too seldom tried to be judged, for some kinds of rows or for all",
+        "Such rows are not given them.",
+    ),
+    "defiers": (
+        "the nudge that stands in for an experiment pushes some rows one way and some the other",
+        "The answer may be far off, even in its direction.",
+    ),
+    "competing_events": (
+        "some rows ended in another way first",
+        "They count as spared, so whatever brings that ending forward looks helpful.",
+    ),
     "in_sample": (
         "the choices were judged on the very rows that they were learned from",
         "That flatters their gain.",

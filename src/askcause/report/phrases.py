@@ -20,6 +20,7 @@ CAUTIONS = {
     "rare_categories": "many rows are alone in their category",
     "graph_contradicted": "the table contradicts the graph",
     "weak_instrument": "the instrument is weak",
+    "defiers": "the instrument moves some rows the opposite way",
     "instruments_disagree": "the instruments disagree",
     "selected": "how the rows were selected may bias this",
     "in_sample": "the choices were judged on the rows that they were learned from",

@@ -158,3 +158,21 @@ def test_a_shift_beyond_the_values_seen_does_not_run_wild(plus):
     answer = ask(table(lambda a: -a, lambda a: a.clip(8, 12)), Shift(plus=plus))
     assert "overlap" in {warning.code for warning in answer.warnings}
     assert -1.5 * plus < answer.estimate < -1
+
+
+@pytest.mark.parametrize("on_sale", [0, 0.2])
+def test_a_list_price_that_never_changed_shows_no_effect_of_changing_it(on_sale):
+    rng = np.random.default_rng(0)
+    product, listed = rng.integers(40, size=4_000), rng.uniform(10, 100, 40).round()
+    cut = 2 * (rng.random(4_000) < on_sale)
+    sold = 0.3 * listed[product] + cut + rng.normal(size=4_000)
+    answer = ask(
+        pl.DataFrame({"Z": [f"p{one}" for one in product], "A": listed[product] - cut, "Y": sold}),
+        Shift(plus=-0.5),
+    )
+    if on_sale:
+        assert not answer.warnings
+        assert answer.estimate == pytest.approx(0.5, abs=0.1)
+    else:
+        assert answer.interval == (None, None)
+        assert "A never varies among rows with the same Z" in str(answer.warnings[0])

@@ -12,14 +12,16 @@ from askcause.core.words import listed, rounded, shown
 from askcause.infer.changes.levers import Lever
 from askcause.infer.dose.assignment import Assignment
 from askcause.infer.dose.overlap import LEAST_SHARE_TO_WARN_OF as LEAST_SHARE_UNUSUAL
+from askcause.infer.features import strata_of
 from askcause.infer.groups import Group
 from askcause.infer.overlap import LEAST_SHARE_TO_WARN_OF as LEAST_SHARE_BEYOND
+from askcause.infer.overlap import MOST_SHARE_WITH_AN_INTERVAL, extrapolations
 from askcause.infer.regions import describe_region
 from askcause.infer.sample import Sample
 from askcause.infer.weighted import quantiles
 
-MOST_SHARE_WITH_AN_INTERVAL = 0.5
 UNUSUAL = 0.005
+BY_CHANCE = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +39,21 @@ class Support:
     assigned: Assignment | None
 
     def warnings(self, group: Group, weight: Floats) -> list[Notice]:
-        name, (beyond, told) = self.lever.column.name, self._beyond(group, weight)
-        if beyond <= LEAST_SHARE_BEYOND:
-            return self._unusual(group, weight) + self._between(group, weight)
+        name, (unseen, told) = self.lever.column.name, self._beyond(group, weight)
         advice = "Choose a value in that range."
         if isinstance(self.lever.change, Shift):
             advice = "Shift by less, or stop the shift at that range with within."
-        doubt = "There the answer is the model's extrapolation, and the interval leaves that doubt out."
-        found = [Notice("overlap", f"{told} {doubt} {advice}")]
-        if beyond > MOST_SHARE_WITH_AN_INTERVAL:
+        if (fixed := self._fixed(group, weight))[0] > max(unseen, LEAST_SHARE_UNUSUAL):
+            (unseen, told), advice = fixed, f"Use rows in which {name} was changed."
+        if unseen <= LEAST_SHARE_BEYOND:
+            unseen, found = self._unusual(group, weight)
+            found += self._between(group, weight)
+        else:
+            found = extrapolations([told], advice)
+        if unseen > MOST_SHARE_WITH_AN_INTERVAL:
             message = (
-                f"Most rows{group.place} would have a value of {name} never seen, so there is no interval."
+                f"Most rows{group.place} would have a value of {name} that no row like them had, so there "
+                "is no interval."
             )
             found.append(Notice("no_interval", message))
         return found
@@ -78,6 +84,29 @@ class Support:
             f"{rounded(100 * share, 2)}% of the rows{group.place}."
         )
 
+    def _fixed(self, group: Group, weight: Floats) -> tuple[float, str]:
+        """The share of the group that is moved from the only value of its kind, such as a list price.
+
+        A model of the doses cannot tell: it takes its own small errors for variation.
+        """
+        rows, name = self.sample.rows, self.lever.column.name
+        discrete = [one for one in self.history if rows.columns[one].levels is not None]
+        dose = np.unique(self.doses, return_inverse=True)[1]
+        usual = (np.bincount(dose, rows.independent) / rows.independent.sum())[dose]
+        moved, found = self.lever.moved(self.doses) != self.doses, [(0.0, "")]
+        for names in [[one] for one in discrete] + [discrete] * (len(discrete) > 1):
+            stratum, first = strata_of(rows, names)
+            alike = np.bincount(stratum, dose != dose[first][stratum]) == 0
+            by_chance = usual[first] ** (np.bincount(stratum, rows.independent) - 1)
+            fixed = (alike & (by_chance < BY_CHANCE))[stratum] & moved
+            share = float(np.average(fixed[group.members], weights=weight))
+            told = (
+                f"{name} never varies among rows with the same {listed(names)}, for "
+                f"{rounded(100 * share, 2)}% of the rows{group.place}."
+            )
+            found.append((share, told))
+        return max(found, key=lambda one: one[0])
+
     def _off_rungs(self, group: Group, weight: Floats) -> float:
         """The share of the group that the change takes from a rung to between two."""
         doses = self.doses[group.members]
@@ -97,16 +126,17 @@ class Support:
         )
         return [Notice("overlap", message)]
 
-    def _unusual(self, group: Group, weight: Floats) -> list[Notice]:
+    def _unusual(self, group: Group, weight: Floats) -> tuple[float, list[Notice]]:
+        """The share of the group whose new value is a surprise for its kind, and any warning."""
         if not self.assigned:
-            return []
+            return 0, []
         members, followed, name = group.members, self.followed, self.lever.column.name
         usual = self.assigned.surprise(self.doses)[followed]
         low, high = quantiles(usual, self.sample.rows.weight[followed], (UNUSUAL, 1 - UNUSUAL))
         surprise = self.assigned.surprise(self.lever.moved(self.doses[members]), members)
         unusual = (surprise < low) | (surprise > high)
-        if (share := np.average(unusual, weights=weight)) <= LEAST_SHARE_UNUSUAL:
-            return []
+        if (share := float(np.average(unusual, weights=weight))) <= LEAST_SHARE_UNUSUAL:
+            return share, []
         region = describe_region(group.rows, self.history, unusual)
         message = (
             f"The change gives {rounded(100 * share, 2)}% of the rows{group.place} a value of {name} that "
@@ -114,4 +144,4 @@ class Support:
             "answer is the model's extrapolation, and the interval leaves part of that doubt out. Ask about "
             "a smaller change."
         )
-        return [Notice("overlap", message)]
+        return share, [Notice("overlap", message)]

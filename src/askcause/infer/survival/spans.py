@@ -88,7 +88,19 @@ class SpanReader:
             )
         return Spans(self.on, duration, event, ~(blank | ongoing | event))
 
-    def notices(self, rows: Rows) -> tuple[Notice, ...]:
+    def notices(self, rows: Rows, spans: Spans) -> tuple[Notice, ...]:
+        return (*self._blanks(rows), *self._competing(rows, spans))
+
+    def _competing(self, rows: Rows, spans: Spans) -> tuple[Notice, ...]:
+        others = rows.count[spans.competing & (spans.duration <= self.on.horizon)].sum()
+        message = (
+            f"{counted(others, 'row')} ended in another way first, and count as never having {self.on} = "
+            f"{shown(self._chosen)}. So whatever brings another ending forward seems to prevent this one. "
+            "Ask about those endings too."
+        )
+        return (Notice("competing_events", message),) if others else ()
+
+    def _blanks(self, rows: Rows) -> tuple[Notice, ...]:
         blank = rows.count[rows.frame[self.on.ended].is_null().to_numpy()].sum()
         if self._ongoing is None or not blank:
             return ()

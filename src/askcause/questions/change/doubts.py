@@ -12,7 +12,7 @@ from askcause.discovery.implied import Claim
 from askcause.discovery.independence import Dependence, Tester
 from askcause.discovery.thinning import thinned
 from askcause.infer.blanks import blank_outcomes
-from askcause.infer.overlap import lack_of_overlap
+from askcause.infer.overlap import MOST_SHARE_WITH_AN_INTERVAL, Gap, find_gap, lack_of_overlap
 from askcause.infer.sample import Sample
 from askcause.infer.thin import few_events, too_few
 from askcause.questions.change.mechanisms import Mechanisms
@@ -22,6 +22,11 @@ FALSE_ALARMS, LEAST_CORRELATION = 0.001, 0.1
 # A sample's words on these speak of a treatment.
 _RETOLD = ("missing_values", "blank_confounder", "rare_categories")
 _DOUBT = "The whole change stands, but its split is partly extrapolated, and the intervals leave that out."
+UNSPLIT = Notice(
+    "no_interval",
+    "Most rows of one side have none like them on the other, so the shares are guesses and have no "
+    "interval. Leave out of the graph what sets the sides apart, and its part goes to the outcome's own.",
+)
 
 
 def about_rows(sample: Sample, whole: Rows, between: str, labels: Sequence[str]) -> Iterator[Notice]:
@@ -75,6 +80,9 @@ def about_overlap(
             gap := lack_of_overlap(rows, names, labels[1 - side], ~own, other, asked, f"those with {label}")
         ):
             yield Notice("overlap", f"{gap} {_DOUBT}")
+            told |= (find_gap(rows, names, ~own, other, asked) or Gap(told, "")).lacking
+        if rows.weight[told].sum() > MOST_SHARE_WITH_AN_INTERVAL * rows.weight[own].sum():
+            yield UNSPLIT
 
 
 def _only_in(rows: Rows, name: str, side: Mask) -> tuple[Mask, list[str]]:
@@ -115,7 +123,7 @@ def about_graph(sample: Sample, mechanisms: Mechanisms) -> Iterator[Notice]:
             yield Notice(
                 "graph_contradicted",
                 f"The graph has no arrow between {claim.x} and {claim.y}, yet within each side they are "
-                f"related beyond what it allows (correlation {found.strength:.2f}).{more} What moved both is "
-                f"credited to {claim.x}, only because it was taken first. Draw the arrow, or join the two "
+                f"related beyond what it allows (correlation {found.strength:.2f}).{more} Their shares "
+                f"would be different if {claim.y} had been taken first. Draw the arrow, or join the two "
                 "with <-> or put them in one stage.",
             )

@@ -62,11 +62,16 @@ def estimate_change(question: Change, inquiry: Inquiry) -> ChangeResult:
                 *doubts.about_graph(sample, mechanisms),
             ]
         )
-    guessed, pairs = any(warning.code == "no_interval" for warning in warnings), len(fitted.worlds.contrasts)
+    guesses, pairs = {one for one in warnings if one.code == "no_interval"}, len(fitted.worlds.contrasts)
+    shares = [one.without_interval() for one in shares] if guesses else shares
+    if guesses - {doubts.UNSPLIT}:
+        before, after = before.without_interval(), after.without_interval()
 
     def stated(estimate: Estimate, order_error: float = 0) -> Interval:
-        error, freedom = standard_error(estimate.without_interval() if guessed else estimate)
-        if error is not None and order_error:
+        error, freedom = standard_error(estimate)
+        if error is not None and error + order_error < ROUNDING * np.ptp(sample.outcome):
+            error = 0
+        elif error is not None and order_error:
             whole = math.hypot(error, order_error)
             freedom = 1 / ((error / whole) ** 4 / freedom + (order_error / whole) ** 4 / (pairs - 1))  # Welch
             error = whole

@@ -84,7 +84,7 @@ def estimate_driver(
 
 def for_each(names: Sequence[str], label: str, work: Callable[[str], Outcome]) -> list[Outcome]:
     """One variable after another; on a cluster, each as a task of its own."""
-    return as_tasks(work, names, here=lambda work, _: map(work, by_name(names, label)))
+    return as_tasks(work, names, here=lambda work, _: map(work, by_name(names, label)), divisible=True)
 
 
 def with_impacts(driver: Driver, technique: Technique | None) -> Driver:
