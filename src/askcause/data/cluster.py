@@ -77,26 +77,31 @@ def _client(scheduler: str | None) -> Iterator[Any]:
 
 def _as_a_client(work: Callable[[], Outcome]) -> Outcome:
     """Give up this worker's slot while waiting, so that it can take tasks too."""
-    from distributed import worker_client
+    from distributed import get_worker, worker_client
 
-    with worker_client() as client, client.as_current(), shared_out_by(partial(_as_tasks, client)):
+    home = get_worker().address
+    with worker_client() as client, client.as_current(), shared_out_by(partial(_as_tasks, client, home)):
         return work()
 
 
 def _as_tasks(
-    client: Any, work: Callable[..., Outcome], *arguments: Iterable[Any], divisible: bool
+    client: Any, home: str, work: Callable[..., Outcome], *arguments: Iterable[Any], divisible: bool
 ) -> list[Outcome]:
     """`work` and its rows go in the graph. Scattered, they would be lost for good with a worker."""
     import cloudpickle
     import dask
 
     calls = [cloudpickle.dumps(one) for one in zip(*arguments, strict=False)]
+    threads = client.nthreads()
     # Among few calls, one large one would leave workers idle. Divided calls all start at once, so many would
     # not fit in memory.
-    divided = divisible and len(calls) <= MOST_DIVIDED_FOR_A_THREAD * sum(client.nthreads().values())
+    divided = divisible and len(calls) <= MOST_DIVIDED_FOR_A_THREAD * sum(threads.values())
+    # This worker looks idle while it waits, yet it does all the work between the tasks.
+    others = [one for one in threads if one != home] if len(calls) == 1 else []
+    placing = {"workers": others, "allow_other_workers": True} if others else {}
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize}):
         shared = client.submit(bytes, cloudpickle.dumps(work), pure=False)
-        futures = client.map(_unpacked, calls, work=shared, divided=divided, pure=False)
+        futures = client.map(_unpacked, calls, work=shared, divided=divided, pure=False, **placing)
     return list(client.gather(futures))
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from askcause.core.kinds import Floats, Ints
+from askcause.core.tasks import as_tasks
 from askcause.fit.additive import Target
 from askcause.fit.derived import Calendar, Derived, Grouping, Input, Rule, calendar_parts
 from askcause.fit.groupings import is_uneven, leaves_comparisons, repeating
@@ -51,7 +52,7 @@ def derive(
         if groupings or parts != calendar:
             targets = targets_given([*parts, *groupings])
         ordered = [column for column in ruled if column in dates or column not in unordered]
-        found = _rules(targets, len(covariates.categories), ordered, parts, dates)
+        [found] = as_tasks(_rules, [targets], [len(covariates.categories)], [ordered], [parts], [dates])
     return [*calendar, *groupings, *(one.rule for one in found)], [one.rule for one in found if one.jumps]
 
 
