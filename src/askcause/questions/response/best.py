@@ -38,8 +38,8 @@ def extremes(
     records = []
     for goal, sign in SIGNS.items():
         merit = np.where(eligible, sign * values, -np.inf)
-        rivals = eligible & ~(merit > merit[:, None] + margins).any(axis=1)
-        ends = sorted(sign * float((merit + side * alone)[eligible].max()) for side in (-1, 1))
+        rivals = eligible & ~(merit > sign * values[:, None] + margins).any(axis=1)
+        ends = sorted(sign * float((sign * values + side * alone)[eligible].max()) for side in (-1, 1))
         low, high = ends if np.isfinite(ends).all() else (None, None)
         record = {"goal": goal, "best": int(merit.argmax()), "conf_low": low, "conf_high": high}
         below, above = _neighbours(rivals, eligible) if of_doses else (None, None)
