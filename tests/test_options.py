@@ -109,6 +109,8 @@ def numbers(answer, column="estimate"):
     """The column in an order that no option changes; 0 for a null."""
     table = answer.table
     names = [name for name in ("treatment", "variable", "edge", "x", "y") if name in table.columns]
+    if column == "estimate" and "bound_low" in table.columns:
+        column = "bound_low"  # the estimate itself, where there is one
     column = column if column in table.columns else "p_value"
     return (table.sort(names, maintain_order=True) if names else table)[column].fill_null(0).to_numpy()
 
@@ -126,6 +128,11 @@ def is_zero(question, case):
     return case == "no causal path" and question not in ("Drivers", "audit", "check", "Change", *SHARES)
 
 
+def only_counted(question, case):
+    """Manski's bounds need no model and no covariate."""
+    return question == "Bounds" and CASES[case].route is None
+
+
 # Each function below passes one option, and asserts its due effect.
 
 
@@ -135,6 +142,8 @@ def learner(run, usual, question, case):
         assert "learner" in said(answer)
     elif is_zero(question, case):
         assert "No model was fitted" in said(answer)
+    elif only_counted(question, case):
+        assert_frame_equal(answer.table, usual.table)
     else:
         assert "LinearRegression" in said(answer)
         assert (numbers(answer) != numbers(usual)).any()
@@ -169,6 +178,11 @@ def cluster(run, usual, question, case):
     assert "cluster" in said(answer).lower()
     if question == "check":
         assert numbers(answer).sum() > numbers(usual).sum()
+    elif question == "BestAction" and CASES[case].dose:  # few rows are near a dose, so the folds matter much
+        errors = [
+            numbers(run(study={"cluster": "unit", "seed": seed}), "std_error").sum() for seed in range(5)
+        ]
+        assert np.median(errors) == pytest.approx(2 * numbers(usual, "std_error").sum(), rel=0.3)
     elif question not in SHARES:  # four copies of a row are worth one
         assert numbers(answer, "std_error").sum() == pytest.approx(
             2 * numbers(usual, "std_error").sum(), rel=0.3
@@ -181,6 +195,8 @@ def confidence(run, usual, question, case):
     assert json.loads(answer.to_json())["confidence"] == 0.8
     if question == "check":
         assert "20%" in said(answer)
+    elif only_counted(question, case):
+        assert usual.interval[0] < answer.interval[0] < answer.interval[1] < usual.interval[1]
     else:
         margin = numbers(answer, "conf_high") - numbers(answer)
         assert margin == pytest.approx(1.2816 * numbers(usual, "std_error"), rel=0.1)
@@ -188,7 +204,8 @@ def confidence(run, usual, question, case):
 
 
 def seed(run, usual, question, case):
-    if question == "check" or is_zero(question, case) or case == "general formula":  # nothing is drawn
+    unmodelled = is_zero(question, case) or only_counted(question, case) or case == "general formula"
+    if question == "check" or unmodelled:  # nothing is drawn
         answer = run(study={"seed": 1})
         assert numbers(answer) == pytest.approx(numbers(usual))
         return answer
@@ -210,6 +227,7 @@ def event(run, usual, question, case):
     assert json.loads(answer.to_json())["event"] == 0
     same = question in (*SHARES, "BestAction")
     expected = numbers(usual) if same else (question == "Response") - numbers(usual)
+    expected = -numbers(usual, "bound_high") if question == "Bounds" else expected
     expected = expected[::-1] if question == "Uplift" else expected
     assert numbers(answer) == pytest.approx(
         expected, abs=0.1 if question in ("Uplift", "BestAction") else 0.005
@@ -234,7 +252,7 @@ def minimal(run, usual, question, case):
 def named(run, usual, question, case):
     answer = run(adjust=list(CASES[case].valid))
     for plan in plans_of_t(answer):
-        assert plan.route == "no_effect" or set(plan.covariates) >= set(CASES[case].valid)
+        assert plan.route in ("no_effect", "bounds") or set(plan.covariates) >= set(CASES[case].valid)
         assert "W" not in plan.features or "W" in CASES[case].valid or question == "Uplift"
     return answer
 
@@ -325,7 +343,8 @@ def test_each_question_on_each_route_and_graph(question, case, tmp_path):
 def test_each_option_has_its_effect_or_is_refused(question, case, option):
     run = functools.partial(ask, question, case)
     attempt = functools.partial(OPTIONS[option], run, plain(question, case), question, case)
-    ruled_out = case in TABLE[option]["Not with"].split("; ") and question != "check"
+    ruled_out = case in TABLE[option]["Not with"].split("; ") and question not in ("check", "Change")
+    ruled_out &= not only_counted(question, case)
     if TABLE[option][question] == "no" or (ruled_out and question not in ("Drivers", "audit")):
         with pytest.raises(REFUSALS):
             attempt()
