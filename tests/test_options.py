@@ -252,7 +252,8 @@ def minimal(run, usual, question, case):
 def named(run, usual, question, case):
     answer = run(adjust=list(CASES[case].valid))
     for plan in plans_of_t(answer):
-        assert plan.route in ("no_effect", "bounds") or set(plan.covariates) >= set(CASES[case].valid)
+        unadjusted = plan.route == "no_effect" or only_counted(question, case)
+        assert unadjusted or set(plan.covariates) >= set(CASES[case].valid)
         assert "W" not in plan.features or "W" in CASES[case].valid or question == "Uplift"
     return answer
 

@@ -113,7 +113,7 @@ def test_the_bias_of_the_draws_models_widens_the_interval(monkeypatch):
     study = {"learner": (KNeighborsRegressor(150), KNeighborsClassifier(150)), "fit_rows": 1_000}
     table = curved(12_000).with_columns(pl.col("Y") + 8 * pl.col("X") ** 2)
     assert near(only(answer := effect(table, study=study)), 1, errors=2)
-    assert any("Raise fit_rows" in warning.message for warning in answer.warnings)
+    assert "Raise fit_rows" in message(answer, "model_bias")
     monkeypatch.setattr("askcause.infer.pooling.pool.ratios_of", lambda totals: totals[::2] * 0)
     assert not near(only(effect(table, study=study)), 1, errors=2)
 

@@ -33,6 +33,11 @@ class Gap(NamedTuple):
     lacking: Mask
     place: str
 
+    def told(self, rows: Rows, label: str, population: Mask, whom: str) -> str:
+        percent = 100 * rows.weight[self.lacking].sum() / rows.weight[population].sum()
+        extent = f"{counted(rows.count[self.lacking].sum(), 'row')}, {rounded(percent, 2)}% of {whom}"
+        return f"Rows with {label} are all but absent {self.place} ({extent})."
+
 
 def least_divisor(rows: float) -> float:
     rows = max(rows, 30)
@@ -71,11 +76,8 @@ def lack_of_overlap(
     whom: str = ALL_ASKED,
 ) -> str | None:
     """A sentence on where in the `population`, known as `whom`, the arm with this `label` is missing."""
-    if not (gap := find_gap(rows, covariates, received, propensity, population)):
-        return None
-    percent = 100 * rows.weight[gap.lacking].sum() / rows.weight[population].sum()
-    extent = f"{counted(rows.count[gap.lacking].sum(), 'row')}, {rounded(percent, 2)}% of {whom}"
-    return f"Rows with {label} are all but absent {gap.place} ({extent})."
+    gap = find_gap(rows, covariates, received, propensity, population)
+    return gap.told(rows, label, population, whom) if gap else None
 
 
 def find_gap(

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from simulated import codes
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
@@ -31,10 +32,6 @@ def ask(data, change, **options):
 
 def holds(answer, truth):
     return abs(answer.estimate - truth) < 3 * answer.table["std_error"][0]
-
-
-def codes(answer):
-    return {warning.code for warning in answer.warnings}
 
 
 def parabola(a):
@@ -156,7 +153,7 @@ def test_rungs_carry_a_line_anywhere_and_a_parabola_between_even_ones(gaps, plac
 @pytest.mark.parametrize("plus", [3, 20])
 def test_a_shift_beyond_the_values_seen_does_not_run_wild(plus):
     answer = ask(table(lambda a: -a, lambda a: a.clip(8, 12)), Shift(plus=plus))
-    assert "overlap" in {warning.code for warning in answer.warnings}
+    assert "overlap" in codes(answer)
     assert -1.5 * plus < answer.estimate < -1
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -85,27 +86,36 @@ class Support:
         )
 
     def _fixed(self, group: Group, weight: Floats) -> tuple[float, str]:
-        """The share of the group that is moved from the only value of its kind, such as a list price.
+        """The share of the group that is moved from the only value of its kind, and a sentence on it."""
+        shares = {
+            names: float(np.average(fixed[group.members], weights=weight))
+            for names, fixed in self._fixed_by.items()
+        }
+        names = max(shares, key=shares.__getitem__, default=None)
+        if names is None:
+            return 0, ""
+        return shares[names], (
+            f"{self.lever.column.name} never varies among rows with the same {listed(names)}, for "
+            f"{rounded(100 * shares[names], 2)}% of the rows{group.place}."
+        )
+
+    @cached_property
+    def _fixed_by(self) -> dict[tuple[str, ...], Mask]:
+        """For each discrete covariate and all together, the moved rows whose dose it fixes, as a list price.
 
         A model of the doses cannot tell: it takes its own small errors for variation.
         """
-        rows, name = self.sample.rows, self.lever.column.name
-        discrete = [one for one in self.history if rows.columns[one].levels is not None]
+        rows = self.sample.rows
+        discrete = tuple(one for one in self.history if rows.columns[one].levels is not None)
         dose = np.unique(self.doses, return_inverse=True)[1]
         usual = (np.bincount(dose, rows.independent) / rows.independent.sum())[dose]
-        moved, found = self.lever.moved(self.doses) != self.doses, [(0.0, "")]
-        for names in [[one] for one in discrete] + [discrete] * (len(discrete) > 1):
+        moved, found = self.lever.moved(self.doses) != self.doses, {}
+        for names in [*((one,) for one in discrete), *[discrete] * (len(discrete) > 1)]:
             stratum, first = strata_of(rows, names)
             alike = np.bincount(stratum, dose != dose[first][stratum]) == 0
             by_chance = usual[first] ** (np.bincount(stratum, rows.independent) - 1)
-            fixed = (alike & (by_chance < BY_CHANCE))[stratum] & moved
-            share = float(np.average(fixed[group.members], weights=weight))
-            told = (
-                f"{name} never varies among rows with the same {listed(names)}, for "
-                f"{rounded(100 * share, 2)}% of the rows{group.place}."
-            )
-            found.append((share, told))
-        return max(found, key=lambda one: one[0])
+            found[names] = (alike & (by_chance < BY_CHANCE))[stratum] & moved
+        return found
 
     def _off_rungs(self, group: Group, weight: Floats) -> float:
         """The share of the group that the change takes from a rung to between two."""

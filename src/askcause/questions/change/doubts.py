@@ -12,7 +12,7 @@ from askcause.discovery.implied import Claim
 from askcause.discovery.independence import Dependence, Tester
 from askcause.discovery.thinning import thinned
 from askcause.infer.blanks import blank_outcomes
-from askcause.infer.overlap import MOST_SHARE_WITH_AN_INTERVAL, Gap, find_gap, lack_of_overlap
+from askcause.infer.overlap import MOST_SHARE_WITH_AN_INTERVAL, find_gap
 from askcause.infer.sample import Sample
 from askcause.infer.thin import few_events, too_few
 from askcause.questions.change.mechanisms import Mechanisms
@@ -76,11 +76,10 @@ def about_overlap(
                     f"{labels[1 - side]}, such rows are taken to stand out just as much. {_DOUBT}",
                 )
         other = propensities[-1] if side == 0 else 1 - propensities[-1]
-        if (asked := own & ~told).any() and (
-            gap := lack_of_overlap(rows, names, labels[1 - side], ~own, other, asked, f"those with {label}")
-        ):
-            yield Notice("overlap", f"{gap} {_DOUBT}")
-            told |= (find_gap(rows, names, ~own, other, asked) or Gap(told, "")).lacking
+        if (asked := own & ~told).any() and (gap := find_gap(rows, names, ~own, other, asked)):
+            absent = gap.told(rows, labels[1 - side], asked, f"those with {label}")
+            yield Notice("overlap", f"{absent} {_DOUBT}")
+            told |= gap.lacking
         if rows.weight[told].sum() > MOST_SHARE_WITH_AN_INTERVAL * rows.weight[own].sum():
             yield UNSPLIT
 
